@@ -7,15 +7,19 @@ METADATA := pyproject.toml $(addsuffix /pyproject.toml,$(MEMBERS) $(PLUGINS))
 INSTALL := $(BIN)/python -m pip install --quiet $(addprefix -e ./,$(MEMBERS))
 # Editable installs are not compiled, and Python may have been told not to cache bytecode itself.
 COMPILE := $(BIN)/python -m compileall -q $(addsuffix /src,$(MEMBERS) $(PLUGINS))
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --ignore tests/installs --ignore tests/stacks
 NODE_MODULES := $(if $(shell command -v npm),tests/node/node_modules)
 
-.PHONY: run test test-installs lint bench docs
+.PHONY: run test test-slow test-installs lint bench docs
 
 run: .venv/for-run
 	@$(if $(ARGS),$(BIN)/g6 $(ARGS),$(BIN)/python examples/refactor_over_mcp.py)
 
 test: .venv/for-test $(NODE_MODULES)
-	$(BIN)/pytest --numprocesses auto --dist loadfile --ignore tests/installs
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/for-test $(NODE_MODULES)
+	$(PYTEST) -m slow
 
 test-installs: .venv/for-test $(NODE_MODULES)
 	$(BIN)/pytest tests/installs
