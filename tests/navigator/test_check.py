@@ -3,7 +3,7 @@ import json
 import pytest
 
 from g6.core import ParamContract, get_registry
-from g6.core.plugins import PluginFailure
+from g6.core.kernel.plugins import PluginFailure
 from g6.navigator import card, check_plan, run_plan
 from support.depot import cleared, findings, step
 
@@ -153,7 +153,7 @@ def test_limits_on_steps_nesting_and_shared_values():
 
 
 def test_a_plugin_that_failed_to_load_is_told_from_an_unknown_one(monkeypatch):
-    monkeypatch.setattr("g6.core.plugins._failures", [PluginFailure("cracked", "ImportError: no")])
+    monkeypatch.setattr("g6.core.kernel.plugins._failures", [PluginFailure("cracked", "ImportError: no")])
     (issue,) = check_plan([{"component": "cracked", "op": "x"}]).issues
     assert issue.code == "G6_E_NAV_COMPONENT_UNLOADABLE" and "ImportError: no" in issue.message
 

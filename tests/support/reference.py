@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from g6.core import Code, get_registry
-from g6.core.catalog import CATALOG, plugin_tools
-from g6.core.skills import markdown_table, op_reference
+from g6.core.faces.catalog import CATALOG, plugin_tools
+from g6.core.faces.skills import markdown_table, op_reference
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 PAGE = REPOSITORY / "docs" / "reference.md"

@@ -10,9 +10,10 @@ from pathlib import Path
 import click
 from pydantic import BaseModel
 
-from g6.core import get_registry, hookspecs
-from g6.core.catalog import CATALOG, plugin_tools
-from g6.core.cli import g6
+from g6.core import get_registry
+from g6.core.faces.catalog import CATALOG, plugin_tools
+from g6.core.faces.cli import g6
+from g6.core.kernel import hookspecs
 from support.reference import definitions_of_codes, source_modules
 
 RELEASED = Path(__file__).resolve().parents[1] / "public_surface.txt"

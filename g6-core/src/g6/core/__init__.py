@@ -1,17 +1,17 @@
 """The plugin core: how an op is declared, found, permitted and called."""
 
-from g6.core.blocks import Block, BlockInput, Component
-from g6.core.calls import Call
-from g6.core.codes import Code
-from g6.core.contracts import EFFECTS, Effect, ParamContract
-from g6.core.extras import require
-from g6.core.hookspecs import hookimpl
-from g6.core.models import DryRun, Output, Params, PathParam
-from g6.core.ops import Case, Op, op
-from g6.core.parameters import FieldProblem
-from g6.core.policy import Policy
-from g6.core.registry import get_registry
-from g6.core.results import G6Error, Refusal, Result, WarningCard
+from g6.core.kernel.blocks import Block, BlockInput, Component
+from g6.core.kernel.calls import Call
+from g6.core.kernel.codes import Code
+from g6.core.kernel.contracts import EFFECTS, Effect, ParamContract
+from g6.core.kernel.extras import require
+from g6.core.kernel.hookspecs import hookimpl
+from g6.core.kernel.models import DryRun, Output, Params, PathParam
+from g6.core.kernel.ops import Case, Op, op
+from g6.core.kernel.parameters import FieldProblem
+from g6.core.kernel.policy import Policy
+from g6.core.kernel.registry import get_registry
+from g6.core.kernel.results import G6Error, Refusal, Result, WarningCard
 
 __all__ = [
     "EFFECTS",

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit, urlunsplit
 
 from g6.core import Code, Refusal, require
-from g6.core._deadline import never_cancelled, run_within
+from g6.core.kernel.deadline import never_cancelled, run_within
 
 if TYPE_CHECKING:
     import httpx

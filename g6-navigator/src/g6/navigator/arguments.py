@@ -6,7 +6,7 @@ from typing import Any
 
 from g6.core import FieldProblem, ParamContract
 from g6.core.codes import INPUT_VALIDATION
-from g6.core.parameters import SchemaParameters
+from g6.core.kernel.parameters import SchemaParameters
 from g6.navigator.codes import UNPROVED
 from g6.navigator.fit import size_fits
 from g6.navigator.references import Location

@@ -10,8 +10,8 @@ import click
 
 from g6 import navigator
 from g6.core import EFFECTS, Call, Effect, Policy, Result
+from g6.core.faces.wire import sendable
 from g6.core.terminal import finish, json_option, print_table, printable, progress_call, root_option
-from g6.core.wire import sendable
 
 Reply = dict[str, Any]
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from g6.core import Refusal
-from g6.core.wire import sendable
+from g6.core.faces.wire import sendable
 from g6.navigator.codes import JOURNAL_UNUSABLE
 
 _HEADER = b'{"format": "g6-journal", "version": 1}'

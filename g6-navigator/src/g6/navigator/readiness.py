@@ -8,8 +8,8 @@ from typing import Any
 
 from g6.core import Call, Op, Policy, Refusal
 from g6.core.codes import DESTINATION_NOT_EMPTY, FILE_SYSTEM_ERROR, PATH_OUTSIDE_ROOTS
-from g6.core.parameters import ModelParameters
-from g6.core.preconditions import Unmet
+from g6.core.kernel.parameters import ModelParameters
+from g6.core.kernel.preconditions import Unmet
 from g6.navigator.arguments import Arguments
 from g6.navigator.catalog import Target
 from g6.navigator.codes import UNPROVED

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from g6.core import EFFECTS, Effect, Refusal, Result, WarningCard
-from g6.core.results import CompletionState
+from g6.core.kernel.results import CompletionState
 from g6.navigator.codes import RAN_UNCHECKED, STATIC_CHECK
 
 

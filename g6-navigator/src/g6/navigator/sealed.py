@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, NoReturn
 
 from g6.core import Call, Op, Refusal
-from g6.core.parameters import ModelParameters, Parameters
-from g6.core.preconditions import Unmet, enforce, names_needed
+from g6.core.kernel.parameters import ModelParameters, Parameters
+from g6.core.kernel.preconditions import Unmet, enforce, names_needed
 from g6.navigator.references import Location
 
 

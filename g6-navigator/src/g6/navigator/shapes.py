@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from g6.core.schemas import resolve
+from g6.core.kernel.schemas import resolve
 from g6.core.suggest import did_you_mean
 from g6.navigator.references import BadReference, Location, dotted, list_index
 

@@ -7,7 +7,7 @@ import operator
 import re
 from typing import Any
 
-from g6.core.schemas import resolve
+from g6.core.kernel.schemas import resolve
 from g6.navigator.shapes import ANNOTATIONS
 
 # `$id` changes what a `$ref` below it points at.

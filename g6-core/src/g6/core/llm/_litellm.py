@@ -12,8 +12,8 @@ from functools import partial
 from typing import Any
 
 from g6.core import Refusal, require
-from g6.core._deadline import Overdue, pause, run_within
-from g6.core.keys import Settings, load_settings, settings_file
+from g6.core.kernel.deadline import Overdue, pause, run_within
+from g6.core.kernel.keys import Settings, load_settings, settings_file
 from g6.core.llm import codes
 from g6.core.llm._protocol import LLMReply, LLMRequest, ProviderFailure, ToolCall, Usage
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from g6.core import Refusal
-from g6.core._deadline import never_cancelled
+from g6.core.kernel.deadline import never_cancelled
 
 
 class ProviderFailure(Refusal):

@@ -11,7 +11,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from g6.core.keys import settings_file
+from g6.core.kernel.keys import settings_file
 from g6.core.sandbox.channels import Channels
 from g6.core.sandbox.isolation import SIGNALS_ABI, Kernel
 from g6.core.sandbox.job import Job

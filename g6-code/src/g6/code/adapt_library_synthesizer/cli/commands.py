@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import click
 
 from g6.core import Call, Policy, Result
-from g6.core.blocks import answer
+from g6.core.kernel.blocks import answer
 from g6.core.terminal import finish, json_option, progress_call, root_option
 
 _PATH = click.Path(path_type=Path)

@@ -1,0 +1,1 @@
+"""What a plugin author uses: the scaffold and the conformance checks."""

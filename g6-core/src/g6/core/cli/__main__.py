@@ -1,3 +1,0 @@
-from g6.core.cli import main
-
-main()

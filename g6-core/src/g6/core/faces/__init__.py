@@ -1,0 +1,1 @@
+"""The command line and the MCP server, and what the two share."""

@@ -1,0 +1,79 @@
+"""Which tools the server lists, and the op behind each."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import mcp.types
+
+from g6.core.faces.catalog import CATALOG, plugin_tools
+from g6.core.faces.wire import sendable
+from g6.core.kernel import codes
+from g6.core.kernel.blocks import Block
+from g6.core.kernel.calls import Call
+from g6.core.kernel.ops import Op
+from g6.core.kernel.policy import Policy
+from g6.core.kernel.registry import get_registry
+from g6.core.kernel.results import Refusal, Result
+from g6.core.kernel.suggest import did_you_mean
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    policy: Policy
+    expose_ops: bool
+
+    def listing(self) -> list[mcp.types.Tool]:
+        tools = []
+        for name, (block, op) in self._tools.items():
+            if op.sensitive and not self.policy.allows(block.name, op.name):
+                continue
+            try:
+                tools.append(_describe(name, op))
+            except Exception as error:
+                _log.warning("The tool %s is left out: %s", name, error)
+        return tools
+
+    def call(self, name: str, args: dict[str, Any], call: Call) -> Result:
+        if name not in self._tools:
+            message = f"There is no tool `{name}`.{did_you_mean(name, self._tools)}"
+            return Result.refused(Refusal(codes.UNKNOWN_OP, message))
+        block, op = self._tools[name]
+        return block.invoke(op.name, args, call)
+
+    @cached_property
+    def _tools(self) -> dict[str, tuple[Block, Op]]:
+        tools = {name: (CATALOG, op) for name, op in CATALOG.ops.items()}
+        # A plugin's tool is a block of one op, so that G6_MCP_SENSITIVE allows it by its name.
+        for name, op in plugin_tools().items():
+            tools[name] = (Block(name, op.purpose, ops=[op]), op)
+        for block, op in _installed_ops() if self.expose_ops else ():
+            tools.setdefault(f"{block.name}__{op.name}", (block, op))
+        return tools
+
+
+def _installed_ops() -> Iterator[tuple[Block, Op]]:
+    for block in get_registry().components.values():
+        if isinstance(block, Block):
+            try:
+                yield from [(block, op) for op in block.ops.values()]
+            except (Exception, SystemExit) as error:
+                _log.warning("The ops of %s are left out: %s", block.name, error)
+
+
+def _describe(name: str, op: Op) -> mcp.types.Tool:
+    schema = op.parameters.schema if op.parameters else {}
+    return mcp.types.Tool(
+        name=name,
+        description=sendable(op.purpose),
+        input_schema=sendable({"properties": {}, **schema, "type": "object"}),
+        annotations=mcp.types.ToolAnnotations(
+            read_only_hint=op.effect == "read",
+            destructive_hint=op.effect in ("local_write", "irreversible", None),
+            open_world_hint=op.effect in ("external", "irreversible", None),
+        ),
+    )
