@@ -37,7 +37,7 @@ from rename_peers import Edit, Jedi, Refused, Rename, Rope, ty_server
 
 from g6.code import meta_programming
 from g6.code.meta_programming.edits.previews import find_preview
-from g6.code.meta_programming.project.codes import UNCERTAIN_USES
+from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 from g6.core import Result, get_registry
 
 COUNT = 528

@@ -19,9 +19,9 @@ from pathlib import Path
 from typing import Any
 
 from g6.code.meta_programming import MetaProgrammingBlock
-from g6.code.meta_programming.scopes import Binding, analyze_scopes
-from g6.code.meta_programming.source import compile_tree, parse_source
-from g6.code.meta_programming.source_file import read_source_file
+from g6.code.meta_programming.syntax.scopes import Binding, analyze_scopes
+from g6.code.meta_programming.syntax.source import compile_tree, parse_source
+from g6.code.meta_programming.syntax.source_file import read_source_file
 from g6.core import Refusal
 
 FRESH = "renamed_by_sweep"

@@ -8,7 +8,7 @@ import warnings
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from g6.code.meta_programming.lexing import lex
+from g6.code.meta_programming.syntax.lexing import lex
 
 QUOTES = st.sampled_from(["'", '"', "'''", '"""'])
 TEXT = st.sampled_from([*"#:=! é", "{{", "}}", "\\\\", "\\'", '\\"', "\\N{DASH}", "\\N{BULLET}"])

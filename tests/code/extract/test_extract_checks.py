@@ -2,7 +2,7 @@
 
 import pytest
 
-from g6.code.meta_programming.extract import steps
+from g6.code.meta_programming.refactor.extract import steps
 from support.extraction import extract
 
 SOURCE = """\

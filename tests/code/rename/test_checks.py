@@ -5,9 +5,9 @@ import ast
 import pytest
 
 from g6.code.meta_programming.checks.rename import Respelling, check_rename, respell
-from g6.code.meta_programming.scopes import analyze_scopes
-from g6.code.meta_programming.source import parse_source
-from g6.code.meta_programming.text_edits import TextEdit
+from g6.code.meta_programming.syntax.scopes import analyze_scopes
+from g6.code.meta_programming.syntax.source import parse_source
+from g6.code.meta_programming.syntax.text_edits import TextEdit
 from g6.core import Refusal
 
 

@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from g6.code.meta_programming.checks.reparse import reparse
-from g6.code.meta_programming.source import parse_source
+from g6.code.meta_programming.syntax.source import parse_source
 from support.renames import printed, rename, with_changes
 
 NAMES = ["a", "b", "é", "abs", "__p"]

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from g6.code.meta_programming.edits.ops import apply_edit, undo_edit
-from g6.code.meta_programming.extract.op import extract_function
-from g6.code.meta_programming.project.ops import PROJECT_OPS
-from g6.code.meta_programming.reading.ops import analyze, parse
-from g6.code.meta_programming.rename.op import rename
+from g6.code.meta_programming.ops.edits import apply_edit, undo_edit
+from g6.code.meta_programming.ops.extract import extract_function
+from g6.code.meta_programming.ops.project import PROJECT_OPS
+from g6.code.meta_programming.ops.reading.ops import analyze, parse
+from g6.code.meta_programming.ops.rename import rename
 from g6.code.meta_programming.run_tests.op import run_tests
 from g6.core import Block, BlockInput
 

@@ -1,7 +1,7 @@
 """How a failed check is reported."""
 
 from g6.code.meta_programming.codes import EDIT_UNCHECKED
-from g6.code.meta_programming.source import Source
+from g6.code.meta_programming.syntax.source import Source
 from g6.core import Refusal
 
 

@@ -6,7 +6,7 @@ from types import CodeType
 from typing import Any
 
 from g6.code.meta_programming.checks.spelling import Renaming
-from g6.code.meta_programming.source import Source, compile_tree, touches
+from g6.code.meta_programming.syntax.source import Source, compile_tree, touches
 
 
 def compile_plainly(source: Source, lines: Sequence[int], renaming: Renaming) -> CodeType:

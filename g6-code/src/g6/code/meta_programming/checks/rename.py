@@ -10,10 +10,10 @@ from g6.code.meta_programming.checks.plain_code import compile_plainly
 from g6.code.meta_programming.checks.rename_tree import tree_difference
 from g6.code.meta_programming.checks.reparse import reparse
 from g6.code.meta_programming.checks.spelling import Renaming
-from g6.code.meta_programming.lexing import Span
 from g6.code.meta_programming.replies import Check
-from g6.code.meta_programming.source import NotPython, Source, compile_tree, normalize
-from g6.code.meta_programming.text_edits import TextEdit, apply_edits
+from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.source import NotPython, Source, compile_tree, normalize
+from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits
 
 RENAME_CHECKS = [
     Check(check="parses_and_compiles", catches="an edit that is no longer valid Python"),

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from g6.code.meta_programming.source import BOM, NotPython, Source, parse_source, split_lines, touches
+from g6.code.meta_programming.syntax.source import BOM, NotPython, Source, parse_source, split_lines, touches
 
 _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 

@@ -10,7 +10,9 @@ from g6.code.meta_programming.codes import EDIT_EXPIRED, EDIT_NOT_WRITTEN, EDIT_
 from g6.code.meta_programming.edits import writing
 from g6.code.meta_programming.edits.edit import Edit
 from g6.code.meta_programming.edits.journal import MAX_RECORDS, Entry, Journal, Record, open_journal
-from g6.code.meta_programming.edits.ops import (
+from g6.code.meta_programming.edits.previews import find_preview
+from g6.code.meta_programming.edits.writing import Step
+from g6.code.meta_programming.ops.edits import (
     Applied,
     ApplyEditParams,
     UndoEditParams,
@@ -18,8 +20,6 @@ from g6.code.meta_programming.edits.ops import (
     WouldWrite,
     WrittenFile,
 )
-from g6.code.meta_programming.edits.previews import find_preview
-from g6.code.meta_programming.edits.writing import Step
 from g6.core import Policy, Refusal
 from g6.core.codes import INPUT_VALIDATION
 

@@ -1,5 +1,0 @@
-"""The refactoring commands of `g6`."""
-
-from g6.code.meta_programming.commands.declarations import extract, move, references, rename, undo
-
-COMMANDS = [rename, extract, references, move, undo]

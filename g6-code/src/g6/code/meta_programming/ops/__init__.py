@@ -1,0 +1,1 @@
+"""Parameters, replies, declarations and commands."""

@@ -1,0 +1,5 @@
+"""The refactoring commands of `g6`."""
+
+from g6.code.meta_programming.ops.commands.declarations import extract, move, references, rename, undo
+
+COMMANDS = [rename, extract, references, move, undo]

@@ -1,1 +1,0 @@
-"""Refactoring across a whole project: references, symbol renames and module moves."""

@@ -1,0 +1,1 @@
+"""The refactorings, and the last steps that they share."""

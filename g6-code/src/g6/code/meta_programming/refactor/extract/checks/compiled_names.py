@@ -1,0 +1,39 @@
+"""Asks the compiler whether every name still means what it did."""
+
+import dis
+from collections.abc import Iterable, Iterator
+from types import CodeType
+
+from g6.code.meta_programming.refactor.extract.checks.inlining import Function, first_line_of
+
+
+def find_code(module: CodeType, function: Function) -> CodeType | None:
+    wanted = function.name, first_line_of(function)
+    return next((code for code in _within([module]) if (code.co_name, code.co_firstlineno) == wanted), None)
+
+
+def name_difference(old_host: CodeType, new_parts: list[CodeType]) -> str | None:
+    """`new_parts` are the edited host and the new function."""
+    variables = {*old_host.co_varnames, *old_host.co_cellvars, *old_host.co_freevars}
+    if escaped := variables & (_globals(new_parts) - _globals([old_host])):
+        return f"the variable `{min(escaped)}` became a global"
+    if lost := _globals_and_attributes([old_host]) - _globals_and_attributes(new_parts):
+        return f"the global or attribute `{min(lost)}` is no longer used"
+    return None
+
+
+def _within(codes: Iterable[CodeType]) -> Iterator[CodeType]:
+    waiting = list(codes)
+    while waiting:
+        code = waiting.pop()
+        yield code
+        waiting += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+
+
+def _globals(codes: list[CodeType]) -> set[str]:
+    steps = (step for code in _within(codes) for step in dis.get_instructions(code))
+    return {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+
+
+def _globals_and_attributes(codes: list[CodeType]) -> set[str]:
+    return {name for code in _within(codes) for name in code.co_names}

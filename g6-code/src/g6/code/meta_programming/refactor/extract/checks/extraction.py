@@ -1,0 +1,50 @@
+"""Runs every check on one extraction."""
+
+from types import CodeType
+
+from g6.code.meta_programming.checks.failure import failed_check
+from g6.code.meta_programming.refactor.extract.checks.carried_values import lost_value
+from g6.code.meta_programming.refactor.extract.checks.compiled_names import find_code, name_difference
+from g6.code.meta_programming.refactor.extract.checks.inlining import Claim, Mismatch, inline
+from g6.code.meta_programming.replies import Check
+from g6.code.meta_programming.syntax.source import NotPython, Source, compile_tree, parse_source
+
+EXTRACT_CHECKS = [
+    Check(check="parses_and_compiles", catches="an edit that is no longer valid Python"),
+    Check(
+        check="tree_is_the_extract",
+        catches="any change to the tree but the move: with the function inlined again, it is the original",
+    ),
+    Check(check="comments_unchanged", catches="a comment that was lost, added or reworded"),
+    Check(
+        check="names_resolve_alike",
+        catches="a local that became a global, or a private name that changed, as the compiler resolves them",
+    ),
+    Check(
+        check="values_are_carried",
+        catches="a value that crosses the new call in the original's bytecode, but is not passed or returned",
+    ),
+]
+
+
+def check_extract(before: Source, old_module: CodeType, edited: str, claim: Claim) -> None:
+    """Refuses unless `edited` passes all of `EXTRACT_CHECKS`. `old_module` is `before`, compiled."""
+    try:
+        after = parse_source(edited, f"{before.name}, once edited,")
+        new_module = compile_tree(after.tree)
+    except NotPython as error:
+        raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
+    try:
+        found = inline(before.tree, after.tree, claim)
+    except Mismatch as mismatch:
+        raise failed_check(before, "tree_is_the_extract", str(mismatch)) from None
+    if sorted(before.comments) != sorted(after.comments):
+        raise failed_check(before, "comments_unchanged", "a comment changed")
+    old_host = find_code(old_module, found.old_host)
+    new_parts = [find_code(new_module, found.new_host), find_code(new_module, found.function)]
+    if old_host is None:
+        return  # The compiler dropped the host as dead code, so there is nothing to compare.
+    if difference := name_difference(old_host, [part for part in new_parts if part]):
+        raise failed_check(before, "names_resolve_alike", difference)
+    if lost := lost_value(old_host, claim.lines, found.params, found.returns):
+        raise failed_check(before, "values_are_carried", lost)

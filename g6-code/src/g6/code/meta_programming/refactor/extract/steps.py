@@ -1,0 +1,44 @@
+"""One extraction from start to finish."""
+
+from dataclasses import dataclass
+
+from g6.code.meta_programming.refactor.extract.analysis import analyze_flow
+from g6.code.meta_programming.refactor.extract.checks.extraction import check_extract
+from g6.code.meta_programming.refactor.extract.checks.inlining import Claim
+from g6.code.meta_programming.refactor.extract.conventions import conventions_of
+from g6.code.meta_programming.refactor.extract.frames import frame_uses
+from g6.code.meta_programming.refactor.extract.notes import left_alone
+from g6.code.meta_programming.refactor.extract.plan import Plan, Request
+from g6.code.meta_programming.refactor.extract.selection import select
+from g6.code.meta_programming.refactor.extract.text import write_edits
+from g6.code.meta_programming.refactor.extract.validation import validate
+from g6.code.meta_programming.replies import Change, LeftAlone
+from g6.code.meta_programming.syntax.scopes import analyze_scopes
+from g6.code.meta_programming.syntax.source import Source, compile_tree, within_limits
+from g6.code.meta_programming.syntax.text_edits import apply_edits, describe_edits
+
+
+@dataclass(frozen=True)
+class Extraction:
+    plan: Plan
+    edited: str
+    changes: list[Change]
+    left_alone: list[LeftAlone]
+
+
+def extract(source: Source, start_line: int, end_line: int, request: Request) -> Extraction:
+    # Compiling first means that the analysis meets only valid programs.
+    compiled = compile_tree(source.tree, source.name)
+    with within_limits(source.name):
+        selection = select(source, start_line, end_line)
+        scopes = analyze_scopes(source)
+        conventions = conventions_of(source)
+        frame = frame_uses(selection.host, scopes, conventions)
+        flow = analyze_flow(selection, scopes, frame, conventions)
+        plan = validate(request, selection, scopes, frame, conventions, flow)
+        function, call = write_edits(source, plan)
+        edited = apply_edits(source.text, [function, call])
+        claim = Claim(request.name, range(start_line, end_line + 1), source.position(function.start)[0])
+        check_extract(source, compiled, edited, claim)
+    notes = list(left_alone(plan, flow, scopes))
+    return Extraction(plan, edited, describe_edits(source, [function, call]), notes)

@@ -1,0 +1,114 @@
+"""Turns uses into the paged lists of a reply."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from g6.code.meta_programming.ops.project_params import Choice
+from g6.code.meta_programming.ops.project_replies import Place, Uncertain, Unparsed, Untouched
+from g6.code.meta_programming.refactor.choices import use_id
+from g6.code.meta_programming.semantics.search.uses import Use
+from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.workspace.modules import Module, whole_word
+from g6.code.meta_programming.workspace.project import Project
+
+_Item = TypeVar("_Item")
+_EXCERPT = 60
+# In the order of the list: first what can break the program.
+_WHY = {
+    "dotted_string": "It names the symbol; `rename_strings` changes it too.",
+    "kwargs_call": "Keywords that arrive by `**` at run time must use the new name.",
+    "skipped": "The caller chose to leave it.",
+    "dynamic_lookup": "Names are looked up by their spelling here, at run time.",
+    "file_location": "It depends on where the file is.",
+    "fstring_label": "An f-string field with `=` prints its own text, which now has the new name.",
+    "string": "A string is data.",
+    "other_symbol": "Something else has the same spelling.",
+    "text_file": "The file is not Python.",
+    "comment": "Comments are never edited.",
+}
+_COUNTED_KINDS = ("dotted_string", "kwargs_call")
+
+
+@dataclass(frozen=True)
+class Page:
+    offset: int
+    limit: int
+
+    def of(self, items: Sequence[_Item]) -> Sequence[_Item]:
+        return items[self.offset : self.offset + self.limit]
+
+
+def in_order(uses: Iterable[Use]) -> list[Use]:
+    """One use for each place."""
+    places = {(use.module.path, use.span.start): use for use in reversed(list(uses))}
+    return [places[key] for key in sorted(places)]
+
+
+def place_of(use: Use) -> Place:
+    source = use.module.host.source
+    line, column = source.position(use.span.start)
+    text = source.line(line).rstrip("\r\n")
+    end_column = min(column + use.span.end - use.span.start, len(text))
+    excerpt = text[max(column - _EXCERPT, 0) : column + _EXCERPT].strip()
+    return Place(
+        path=use.module.path, line=line, column=column, end_column=end_column, kind=use.kind, text=excerpt
+    )
+
+
+def listing_fields(
+    page: Page,
+    counts: Mapping[str, int],
+    uncertain: Sequence[Use],
+    choices: Mapping[str, Choice | None],
+    left_alone: Iterable[Use],
+    unparsed: Mapping[str, str],
+) -> dict[str, Any]:
+    """The fields that every reply has. `counts` measures the reply's other lists."""
+    kinds = list(_WHY)
+    untouched = sorted(in_order(left_alone), key=lambda use: kinds.index(use.kind))
+    counts = {**counts, "uncertain": len(uncertain), "left_alone": len(untouched), "unparsed": len(unparsed)}
+    has_more = max(counts.values()) > page.offset + page.limit
+    by_kind = Counter(use.kind for use in untouched if use.kind in _COUNTED_KINDS)
+    return {
+        "uncertain": [_uncertain(use, choices.get(use_id(use))) for use in page.of(uncertain)],
+        "left_alone": [Untouched(**dict(place_of(use)), why=_WHY[use.kind]) for use in page.of(untouched)],
+        "unparsed": [Unparsed(path=path, reason=unparsed[path]) for path in page.of(sorted(unparsed))],
+        "counts": counts | dict(by_kind),
+        "next_offset": page.offset + page.limit if has_more else None,
+    }
+
+
+def _uncertain(use: Use, choice: Choice | None) -> Uncertain:
+    return Uncertain(
+        **dict(place_of(use)),
+        id=use_id(use),
+        reason=use.doubt,
+        editable=use.form != "warning",
+        suggestion=use.suggestion,
+        choice=choice,
+    )
+
+
+def other_spellings(project: Project, word: str, accounted: Mapping[str, Collection[Span]]) -> Iterator[Use]:
+    """Each place where the word is written, outside the spans already accounted for in its file."""
+    for module in project.modules(project.paths_spelling(word)):
+        spans = sorted(accounted.get(module.path, ()))
+        for match in whole_word(word).finditer(module.source.text):
+            if not _inside(spans, match.start()):
+                yield Use(module, Span(*match.span()), _kind_at(project, module, match.start()))
+
+
+def _kind_at(project: Project, module: Module, offset: int) -> str:
+    if not project.is_python(module.path):
+        return "text_file"
+    if _inside(module.source.lexemes.comments, offset):
+        return "comment"
+    return "string" if _inside(module.source.lexemes.strings, offset) else "other_symbol"
+
+
+def _inside(spans: Sequence[Span], offset: int) -> bool:
+    index = bisect_right(spans, offset, key=lambda span: span.start)
+    return index > 0 and offset < spans[index - 1].end

@@ -1,0 +1,45 @@
+"""The module that an op was given, and the preview of an edit to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from g6.code.meta_programming.edits.edit import Edit, FileEdit
+from g6.code.meta_programming.edits.previews import keep_preview
+from g6.code.meta_programming.ops.module_params import ModuleParams
+from g6.code.meta_programming.syntax.source import Source, parse_source
+from g6.code.meta_programming.syntax.source_file import SourceFile, read_source_file
+from g6.code.meta_programming.syntax.text_edits import unified_diff
+
+
+class PreviewFields(TypedDict, total=False):
+    diff: str
+    edit_id: str
+
+
+@dataclass(frozen=True)
+class Module:
+    source: Source
+    file: SourceFile | None
+
+    def preview(self, edited: str, summary: str) -> PreviewFields:
+        """Keeps the edit of a file for `apply_edit`, and gives the reply's fields for it."""
+        if self.file is None:
+            return {}
+        path = self.file.path
+        change = FileEdit(path=path.name, before=self.file.data, after=self.file.encode(edited))
+        edit_id = keep_preview(Edit(root=path.parent, summary=summary, files=[change]))
+        return {"diff": unified_diff(self.source.text, edited, _label(path)), "edit_id": edit_id}
+
+
+def load_module(params: ModuleParams) -> Module:
+    if params.path is None:
+        return Module(parse_source(params.source or ""), None)
+    file = read_source_file(params.path)
+    return Module(parse_source(file.text, str(params.path)), file)
+
+
+def _label(path: Path) -> str:
+    """The file's name in a diff, such that `patch -p1` finds it from the current folder."""
+    here = Path.cwd()
+    return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name

@@ -1,0 +1,123 @@
+"""Which assignments can reach a use, and what the tests around it have established."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, decorator_names, last_name
+
+_LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+
+
+def reaching_definitions(module: Module, use: Occurrence, binding: Binding) -> list[Occurrence]:
+    """The last assignment that always runs before the use, and those that may run after that one."""
+    definitions = [found for found in binding.definitions if found.role not in ("declare", "delete")]
+    if len(definitions) < 2 or use.quote or any(found.scope is not use.scope for found in definitions):
+        return definitions
+    if isinstance(first := definitions[0].node, FunctionNode) and "overload" in decorator_names(first):
+        return definitions
+    order = {found: index for index, found in enumerate(binding.occurrences)}
+    around = [parent for _, parent in module.ancestry(use.node)]
+    earlier = [found for found in definitions if order[found] < order[use]]
+    last = next((found for found in reversed(earlier) if _always_runs(module, found, use.node)), None)
+    outside_last = {parent for _, parent in module.ancestry(last.node)} if last else set()
+    loops = [node for node in around if isinstance(node, _LOOPS) and node not in outside_last]
+    since = [found for found in earlier if last is None or order[found] >= order[last]]
+    looping = [found for found in definitions if any(_contains(loop, found.node) for loop in loops)]
+    return since + looping or definitions
+
+
+def _always_runs(module: Module, definition: Occurrence, use: ast.AST) -> bool:
+    if definition.role == "parameter":
+        return True
+    statement = module.statement_of(definition.node)
+    if isinstance(module.parent(definition.node), ast.NamedExpr) or definition.role == "capture":
+        return False
+    if isinstance(definition.node, ast.ExceptHandler):
+        return _contains(definition.node, use)
+    if isinstance(statement, ast.For | ast.AsyncFor):
+        return any(_contains(inner, use) for inner in statement.body)
+    return any(statement in _block_of(child, parent) for child, parent in module.ancestry(use))
+
+
+def _contains(outer: Any, inner: Any) -> bool:
+    position = (inner.lineno, inner.col_offset)
+    return bool((outer.lineno, outer.col_offset) <= position <= (outer.end_lineno, outer.end_col_offset))
+
+
+def _block_of(child: ast.AST, parent: ast.AST) -> list[ast.stmt]:
+    blocks = (getattr(parent, name, None) for name in ("body", "orelse", "finalbody"))
+    return next((block for block in blocks if isinstance(block, list) and child in block), [])
+
+
+def narrowing_classes(module: Module, subject: ast.Name | ast.Attribute) -> ast.expr | None:
+    """The classes that the nearest `isinstance` or class pattern has shown the subject to be."""
+    text = module.source.text
+    if ("isinstance" not in text and "case " not in text) or module.is_quoted(subject):
+        return None
+    for child, parent in module.ancestry(subject):
+        for test, outcome in _tests_passed(child, parent):
+            classes = _tested_classes(test, outcome, subject)
+            if classes is not None:
+                return None if _is_assigned_since(module, test, subject) else classes
+        pattern = child.pattern if isinstance(child, ast.match_case) else None
+        if (
+            isinstance(parent, ast.Match)
+            and isinstance(pattern, ast.MatchClass)
+            and _is_same(parent.subject, subject)
+        ):
+            return None if _is_assigned_since(module, pattern, subject) else pattern.cls
+        if isinstance(parent, FunctionNode | ast.Lambda):
+            break
+    return None
+
+
+def _tests_passed(child: Any, parent: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
+    """Each test that has run, with its outcome, by the time `child` does; nearest first."""
+    block = _block_of(child, parent) if isinstance(child, ast.stmt) else []
+    for earlier in reversed(block[: block.index(child)] if block else []):
+        if isinstance(earlier, ast.Assert):
+            yield earlier.test, True
+        elif isinstance(earlier, ast.If) and isinstance(earlier.body[-1], _EXITS):
+            yield earlier.test, False
+    match parent:
+        case ast.If() | ast.While() if block:
+            yield parent.test, block is parent.body
+        case ast.IfExp() if child is not parent.test:
+            yield parent.test, child is parent.body
+        case ast.BoolOp(op=operator, values=operands):
+            for operand in operands[: operands.index(child)]:
+                yield operand, isinstance(operator, ast.And)
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+            if isinstance(child, ast.expr):
+                yield from ((test, True) for clause in parent.generators for test in clause.ifs)
+
+
+def _tested_classes(test: ast.expr, outcome: bool, subject: ast.expr) -> ast.expr | None:
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return _tested_classes(operand, not outcome, subject)
+        case ast.BoolOp(op=operator, values=operands) if isinstance(operator, ast.And) == outcome:
+            return next(filter(None, (_tested_classes(part, outcome, subject) for part in operands)), None)
+        case ast.Call(args=[tested, classes]) if outcome and last_name(test) == "isinstance":
+            return classes if _is_same(tested, subject) else None
+    return None
+
+
+def _is_same(one: ast.AST, other: ast.AST) -> bool:
+    if isinstance(one, ast.Attribute) and isinstance(other, ast.Attribute):
+        return one.attr == other.attr and _is_same(one.value, other.value)
+    return isinstance(one, ast.Name) and isinstance(other, ast.Name) and one.id == other.id
+
+
+def _is_assigned_since(module: Module, test: ast.expr | ast.pattern, subject: ast.expr) -> bool:
+    """Whether the subject may get a new value after the test: on the way to the use, or around a loop."""
+    around = [parent for _, parent in module.ancestry(subject)]
+    loops = [node for node in around if isinstance(node, _LOOPS) and not _contains(node, test)]
+    last_line = (loops[-1].end_lineno or 0) if loops else subject.lineno - 1
+    return any(
+        isinstance(getattr(node, "ctx", None), ast.Store) and _is_same(node, subject)
+        for node in module.source.nodes_on(range(test.lineno, last_line + 1))
+    )

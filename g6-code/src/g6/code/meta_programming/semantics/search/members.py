@@ -1,0 +1,189 @@
+"""The uses of a method or attribute, through every class of its family."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from g6.code.meta_programming.semantics.inference.expressions import Inference
+from g6.code.meta_programming.semantics.inference.values import (
+    Class,
+    ClassObject,
+    Instance,
+    Super,
+    Unknown,
+    Value,
+)
+from g6.code.meta_programming.semantics.search import runtime_names, strings
+from g6.code.meta_programming.semantics.search.bindings import add_binding
+from g6.code.meta_programming.semantics.search.descriptors import descriptor_warnings
+from g6.code.meta_programming.semantics.search.dispatch import computed_name_warnings
+from g6.code.meta_programming.semantics.search.family import Family, definers_in, listed_names
+from g6.code.meta_programming.semantics.search.fields import add_field_keywords
+from g6.code.meta_programming.semantics.search.outside_callers import add_outside_callers, may_be_a_librarys
+from g6.code.meta_programming.semantics.search.receivers import attribute_uses, computed_lookups
+from g6.code.meta_programming.semantics.search.rivals import possible_overrides, stand_ins
+from g6.code.meta_programming.semantics.search.subclasses import Subclasses
+from g6.code.meta_programming.semantics.search.uses import (
+    Findings,
+    Use,
+    Verdict,
+    doubted_strings,
+    place,
+    string_uses,
+)
+from g6.code.meta_programming.semantics.search.variables import add_definition_hazards
+from g6.code.meta_programming.syntax.scopes import mangle
+from g6.code.meta_programming.syntax.standard import is_standard
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module
+
+
+def find_member(inference: Inference, cls: Class, name: str, key: str) -> Findings:
+    modules = inference.project.code_spelling(name)
+    family = Family(inference, cls, name, key, modules, Subclasses(inference))
+    findings = Findings(_describe(cls, name, key))
+    for member in sorted(family.members, key=lambda member: (member.module.path, member.node.lineno)):
+        _add_definitions(inference, findings, member, family)
+    has_rivals = bool(family.definers - family.members)
+    for module in modules:
+        uses = list(attribute_uses(inference, module, name, key, family.judge))
+        if (
+            any(use.doubt for use in uses)
+            and not has_rivals
+            and not may_be_a_librarys(inference, module, name)
+        ):
+            uses = [use.doubted(use.doubt, "rename") if use.doubt else use for use in uses]
+        findings.uses += uses
+    findings.uses += strings.dotted_string_uses(inference, name, family.judge)
+    add_field_keywords(inference, findings, family)
+    add_outside_callers(inference, findings, family)
+    findings.uses += stand_ins(family, findings.uses)
+    findings.uses += possible_overrides(family)
+    _add_reflection(inference, findings, family)
+    findings.clash_finders.append(partial(_clash, family, findings))
+    return findings
+
+
+def _describe(cls: Class, name: str, key: str) -> str:
+    binding = cls.scope.bindings.get(key)
+    node = binding.definitions[0].node if binding else cls.node
+    what = "method" if isinstance(node, FunctionNode) else "attribute"
+    return f"{what} `{cls.scope.qualified_name}.{name}` ({place(cls.module, node)})"
+
+
+def _add_definitions(inference: Inference, findings: Findings, cls: Class, family: Family) -> None:
+    if binding := cls.scope.bindings.get(family.key):
+        add_binding(findings, cls.module, binding)
+        findings.uses += descriptor_warnings(family, cls, binding)
+        for found in binding.definitions:
+            if isinstance(found.node, FunctionNode | ast.ClassDef):
+                add_definition_hazards(inference, findings, cls.module, found.node)
+    for module in family.modules:
+        for node in module.find(ast.ClassDef, family.name):
+            heir = Class(module, node)
+            if cls in family.ancestry(heir).order:
+                for entry in listed_names(heir, family.name, family.key):
+                    findings.uses += string_uses(module, entry, family.name, "slot")
+
+
+def _add_reflection(inference: Inference, findings: Findings, family: Family) -> None:
+    name = family.name
+    may_hold = partial(_may_hold, family)
+    certain = [use for use in findings.uses if not use.doubt]
+    homes = {owner.module for heir in family.heirs() for owner in family.ancestry(heir).lineage}
+    is_data = any(_names_are_data(family, member) for member in family.members)
+    for module in family.modules:
+        loose = list(strings.loose_strings(module, name, keys=is_data or _is_dumped(family, module)))
+        if loose and (is_data or any(_reflects(family, reader) for reader in {module, *homes})):
+            doubt = "Attributes are looked up by name here or in the class, and this may be such a name."
+            findings.uses += [use for string in loose for use in doubted_strings(module, string, name, doubt)]
+        findings.uses += runtime_names.expectation_uses(inference.project, module, name, certain)
+        if any(map(inference.classes.has_fields, family.members)) or is_data:
+            findings.uses += _shown_fields(inference, module, name)
+    findings.uses += strings.embedded_attribute_uses(inference, name)
+    findings.uses += computed_name_warnings(inference, name, may_hold, lambda _: False)
+    findings.uses += runtime_names.passing_warnings(inference, certain)
+    for module in sorted(homes, key=lambda module: module.path):
+        for lookup, owner in computed_lookups(module):
+            if any(
+                may_hold(value) and not isinstance(value, Unknown) for value in inference.infer(module, owner)
+            ):
+                findings.remarks.append(
+                    Use(module, module.extent(lookup), "dynamic_lookup", lookup, "warning")
+                )
+
+
+def _shown_fields(inference: Inference, module: Module, name: str) -> Iterator[Use]:
+    """A generated `repr` prints the field's name, and so tests and doctests may expect it."""
+    text = module.host.source.text
+    for use in [
+        *runtime_names.expectation_uses(inference.project, module, name),
+        *runtime_names.doctest_output_uses(module, name),
+    ]:
+        if text[use.span.end : use.span.end + 1] in "=:'\"" or text[use.span.start - 1] == ".":
+            yield use
+
+
+def _is_dumped(family: Family, module: Module) -> bool:
+    """Whether the module, or the class itself, may turn an object into a dict of its attributes."""
+    texts = [module.source.text, *(member.module.source.segment(member.node) for member in family.members)]
+    return any(re.search(r"__dict__|asdict\(|\bvars\(", text) for text in texts)
+
+
+def _may_hold(family: Family, owner: Value) -> bool:
+    if isinstance(owner, Instance | ClassObject | Super):
+        return family.is_related(owner.cls)
+    return isinstance(owner, Unknown) and not owner.is_module
+
+
+def _reflects(family: Family, module: Module) -> bool:
+    if re.search(r"def __(getattribute|setattr|getstate|setstate)__", module.source.text):
+        return True
+    owners = (family.inference.infer(module, owner) or [Unknown()] for _, owner in computed_lookups(module))
+    return any(_may_hold(family, owner) for values in owners for owner in values)
+
+
+def _names_are_data(family: Family, cls: Class) -> bool:
+    """Enums, typed dicts and the models of libraries turn their attributes' names into keys."""
+    ancestry = family.ancestry(cls)
+    if ancestry.metaclasses or any(not is_standard(base) for base in ancestry.outside):
+        return True
+    return any(
+        base.startswith("enum.") or base.endswith(("TypedDict", "NamedTuple")) for base in ancestry.outside
+    )
+
+
+def _clash(family: Family, findings: Findings, new: str) -> str | None:
+    inference = family.inference
+    if new.startswith("__") and new.endswith("__"):
+        return f"Python gives names like `{new}` a meaning of its own."
+    writers = {
+        mangle(new, owner.name if (owner := use.module.class_around(use.node)) else None)
+        for use in findings.uses
+        if use.node and use.form not in ("mangled", "warning") and not use.doubt
+    }
+    is_private = new.startswith("__")
+    if len(writers) > 1 or (is_private and any(use.kind in ("string", "keyword") for use in findings.uses)):
+        return f"Inside a class Python mangles `{new}`, so its uses would no longer be one name."
+    key = writers.pop() if writers else new
+    heirs = family.heirs()
+    above = {owner for heir in heirs for owner in family.ancestry(heir).lineage}
+    modules = inference.project.code_spelling(new)
+    for other in definers_in(inference, modules, new, key):
+        if other in above or not family.members.isdisjoint(family.ancestry(other).lineage):
+            return (
+                f"Class `{other.name}` ({place(other.module, other.node)}) already has an attribute `{new}`."
+            )
+    for base in sorted({base for heir in heirs for base in family.ancestry(heir).outside}):
+        if family.libraries.claim(base, key) in ("defines", "may_call"):
+            return f"`{base}`, a base class, already uses the name `{new}`."
+    for module in modules:
+        for use in attribute_uses(inference, module, new, key, partial(_is_member, family)):
+            if not use.doubt and use.node:
+                return f"`{new}` is already read from this class at {place(module, use.node)}."
+    return None
+
+
+def _is_member(family: Family, owner: Value) -> Verdict:
+    ancestors = family.ancestry(owner.cls).order if isinstance(owner, Instance | ClassObject) else ()
+    return "other" if family.members.isdisjoint(ancestors) else "ours"

@@ -1,0 +1,239 @@
+"""The uses of a parameter: in its function, in those that share its calls, and as a keyword."""
+
+import ast
+from collections.abc import Iterator
+
+from g6.code.meta_programming.semantics.inference.expressions import Inference
+from g6.code.meta_programming.semantics.inference.values import Class, Function, Value
+from g6.code.meta_programming.semantics.search import runtime_names
+from g6.code.meta_programming.semantics.search.bindings import add_binding
+from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
+from g6.code.meta_programming.semantics.search.family import Family
+from g6.code.meta_programming.semantics.search.keywords import KeywordSearch, is_wrapped
+from g6.code.meta_programming.semantics.search.subclasses import Subclasses
+from g6.code.meta_programming.semantics.search.uses import (
+    Findings,
+    Use,
+    identifier_use,
+    place,
+    string_uses,
+    warning,
+)
+from g6.code.meta_programming.syntax.scopes import Binding, mangle
+from g6.code.meta_programming.syntax.scopes.walk import parameters
+from g6.code.meta_programming.workspace.modules import (
+    FunctionNode,
+    Module,
+    decorator_names,
+    last_name,
+    string_value,
+)
+
+# Command lines, web routes and tools that take their inputs' names from a signature.
+_PUBLISHING = frozenset({"command", "get", "post", "put", "delete", "tool", "task"})
+_CONSTRUCTORS = ("__init__", "__new__")
+
+
+def find_parameter(inference: Inference, module: Module, binding: Binding) -> Findings:
+    node, first = binding.scope.node, binding.definitions[0]
+    assert isinstance(node, FunctionNode | ast.Lambda)
+    findings = Findings(
+        f"parameter `{first.spelled}` of `{binding.scope.qualified_name}` ({place(module, first.node)})"
+    )
+    name, start = first.spelled, Function(module, node)
+    if keyword_parameter(node, name) is None or _is_receiver(start, name):
+        for function in _same_definitions(inference, start):
+            _add_body(findings, function, name)
+        return findings
+    signatures = _Signatures(inference, start, name)
+    for function in sorted(signatures.functions, key=lambda found: (found.module.path, found.node.lineno)):
+        _add_body(findings, function, name)
+    wrapped = any(is_wrapped(function.node) for function in signatures.functions)
+    called_as = {word for function in signatures.functions for word in signatures.called_as(function)}
+    is_indirect = wrapped or "__call__" in called_as
+    KeywordSearch(signatures.callees, called_as, signatures.subclasses, is_indirect).add_to(findings)
+    findings.uses += signatures.outside_warnings()
+    certain = [use for use in findings.uses if not use.doubt and use.kind == "keyword"]
+    for other in inference.project.code_spelling(name):
+        expected = runtime_names.expectation_uses(inference.project, other, name, certain)
+        findings.uses += [use for use in expected if _is_in_message(use)]
+    return findings
+
+
+def _is_in_message(use: Use) -> bool:
+    """As in Python's own "got multiple values for argument 'name'"."""
+    return "argument" in (string_value(use.node) or "")
+
+
+def _is_receiver(function: Function, name: str) -> bool:
+    return (
+        name in ("self", "cls")
+        and _owner(function) is not None
+        and parameters(function.node.args)[0].arg == name
+    )
+
+
+def _add_body(findings: Findings, function: Function, name: str) -> None:
+    module, node = function.module, function.node
+    parameter = next((arg for arg in parameters(node.args) if arg.arg == name), None)
+    found = module.scopes.occurrence_of(parameter) if parameter else None
+    if found and found.binding:
+        add_binding(findings, module, found.binding)
+        findings.uses += _decorator_uses(module, node, name)
+
+
+def _decorator_uses(module: Module, function: FunctionNode | ast.Lambda, name: str) -> Iterator[Use]:
+    """Decorators such as `click.option("--name")` and `given(name=...)` fill a parameter by its name."""
+    doubt = "This decorator may fill the parameter by its name."
+    for decorator in getattr(function, "decorator_list", ()):
+        spellings = (name, name.replace("_", "-"))
+        for node in ast.walk(decorator):
+            text = string_value(node) or ""
+            if isinstance(node, ast.keyword) and node.arg == name:
+                yield identifier_use(module, node, "keyword").doubted(doubt)
+            elif isinstance(node, ast.Constant) and (
+                text == name or f"{name}>" in text or f"{{{name}}}" in text
+            ):
+                yield from (use.doubted(doubt) for use in string_uses(module, node, name))
+            elif any(part.strip(" -").lower() in spellings for part in text.split("/")):
+                yield warning(module, node, doubt)
+        declares_options = not decorator_names(function).isdisjoint({"option", "argument"})
+        if last_name(decorator) in _PUBLISHING and not declares_options:
+            yield warning(module, decorator, "This decorator may publish the parameter under its name.")
+
+
+def _owner(function: Function) -> Class | None:
+    found = function.module.scopes.occurrence_of(function.node)
+    holder = found.scope.node if found else None
+    return Class(function.module, holder) if isinstance(holder, ast.ClassDef) else None
+
+
+def _same_definitions(inference: Inference, function: Function) -> Iterator[Function]:
+    """A function with its overloads, its stubs and its alternatives in other branches."""
+    module, node = function.module, function.node
+    yield function
+    if isinstance(node, ast.Lambda) or node.name == "_":
+        return
+    project, wanted = inference.project, module.scopes.scope_of(node).qualified_name
+    for twin in project.modules(project.layout.twins(module.path)) if module.host is module else [module]:
+        for other in twin.nodes_spelling(node.name):
+            if isinstance(other, FunctionNode) and other is not node:
+                is_repeated = (
+                    twin is module
+                    and module.function_around(node)
+                    and _is_plain_redefinition(module, node, other)
+                )
+                if twin.scopes.scope_of(other).qualified_name == wanted and not is_repeated:
+                    yield Function(twin, other)
+
+
+def _is_plain_redefinition(module: Module, one: FunctionNode, other: FunctionNode) -> bool:
+    """Two local functions of one name, one after the other, as tests often have."""
+    is_overload = "overload" in map(last_name, [*one.decorator_list, *other.decorator_list])
+    return module.parent(one) is module.parent(other) and not is_overload
+
+
+class _Signatures:
+    """The functions that must keep the same keyword, since one call may reach any of them."""
+
+    def __init__(self, inference: Inference, start: Function, name: str) -> None:
+        self.inference = inference
+        self.name = name
+        self.modules = inference.project.code_spelling(name)
+        self.subclasses = Subclasses(inference)
+        self.callees = Callees(inference, name, self._is_ours)
+        self.functions: set[Function] = set()
+        self._families: list[Family] = []
+        self._add(start)
+        while joined := list(self._sharing_a_call()):
+            for function in joined:
+                self._add(function)
+
+    def called_as(self, function: Function) -> set[str]:
+        if isinstance(function.node, ast.Lambda):
+            return set()
+        owner = _owner(function)
+        if owner and function.node.name in _CONSTRUCTORS:
+            return self.subclasses.names_below(owner.name)
+        return {function.node.name}
+
+    def outside_warnings(self) -> Iterator[Use]:
+        """A library that calls an override may pass an optional parameter by keyword."""
+        for family in self._families:
+            bases = [base for heir in family.heirs() for base in family.ancestry(heir).outside]
+            callers = [
+                base for base in bases if family.libraries.may_pass_keyword(base, family.key, self.name)
+            ]
+            for function in self.functions if callers else ():
+                parameter = keyword_parameter(function.node, self.name)
+                if parameter and _is_optional(function.node.args, parameter):
+                    doubt = (
+                        f"This overrides a method of `{callers[0]}`, which may pass `{self.name}` by keyword."
+                    )
+                    yield warning(function.module, function.node.args.args[0], doubt, "outside_class")
+
+    def _is_ours(self, taker: Value) -> bool:
+        if not isinstance(taker, Function):
+            return False
+        if Function(taker.module, taker.node) in self.functions:
+            return True
+        # A base method that lacks the parameter, or takes `**kwargs`, stands for its overrides.
+        owner = _owner(taker)
+        return not keyword_parameter(taker.node, self.name) and any(
+            owner in family.members and getattr(taker.node, "name", "") == family.name
+            for family in self._families
+        )
+
+    def _add(self, function: Function) -> None:
+        if function in self.functions or not keyword_parameter(function.node, self.name):
+            return
+        self.functions.add(function)
+        for other in [*_same_definitions(self.inference, function), *self._overrides(function)]:
+            self._add(other)
+
+    def _overrides(self, function: Function) -> Iterator[Function]:
+        owner = _owner(function)
+        if owner is None or isinstance(function.node, ast.Lambda):
+            return
+        method = function.node.name
+        key = mangle(method, owner.name)
+        if method in _CONSTRUCTORS:
+            holders = [
+                (cls, name) for cls in self.inference.classes.ancestry(owner).order for name in _CONSTRUCTORS
+            ]
+            holders = [(cls, name) for cls, name in holders if name != method]
+        elif any(owner in family.members and family.key == key for family in self._families):
+            return
+        else:
+            modules = [module for module in self.modules if method in module.source.text]
+            self._families.append(Family(self.inference, owner, method, key, modules, self.subclasses))
+            holders = [(cls, key) for cls in self._families[-1].members]
+        for cls, name in holders:
+            yield from _methods(cls, name)
+
+    def _sharing_a_call(self) -> Iterator[Function]:
+        for module in self.modules:
+            for keyword in module.find(ast.keyword, self.name):
+                call = module.parent(keyword)
+                if keyword.arg != self.name or not isinstance(call, ast.Call):
+                    continue
+                takers = self.callees.takers(module, call)
+                if any(map(self._is_ours, takers)):
+                    others = (
+                        taker for taker in takers if isinstance(taker, Function) and not self._is_ours(taker)
+                    )
+                    yield from (other for other in others if keyword_parameter(other.node, self.name))
+
+
+def _methods(cls: Class, key: str) -> Iterator[Function]:
+    binding = cls.scope.bindings.get(key)
+    for found in binding.definitions if binding else ():
+        if isinstance(found.node, FunctionNode):
+            yield Function(cls.module, found.node)
+        elif isinstance(value := getattr(cls.module.parent(found.node), "value", None), ast.Lambda):
+            yield Function(cls.module, value)
+
+
+def _is_optional(arguments: ast.arguments, parameter: ast.arg) -> bool:
+    defaulted = arguments.args[len(arguments.args) - len(arguments.defaults) :] if arguments.defaults else []
+    return parameter in defaulted or parameter in arguments.kwonlyargs

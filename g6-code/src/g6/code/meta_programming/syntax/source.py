@@ -1,0 +1,265 @@
+"""One module's text with its syntax tree, parsed once, and the positions that join the two."""
+
+import ast
+import gc
+import io
+import re
+import sys
+import unicodedata
+import warnings
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import accumulate
+from types import CodeType
+from typing import Any
+
+from g6.code.meta_programming.codes import DOES_NOT_PARSE, RESOURCE_LIMIT
+from g6.code.meta_programming.syntax.lexing import Lexemes, Span, lex
+from g6.core import Refusal
+
+MAX_SOURCE_BYTES = 5_000_000
+BOM = "\ufeff"
+# Wider than `\w`, which misses the combining marks that identifiers may hold.
+WORD = re.compile(r"[0-9A-Z_a-z\x80-\ufefe\uff00-\U0010ffff]+")
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_NON_ASCII_RUN = re.compile(r"[^\x00-\x7f][^\r\n]*")
+_COMPILED_NAME = "<g6 source>"
+
+# What Python would warn of in the code being read is not the caller's warning. A standing filter
+# for our own file name is safe across threads, which `catch_warnings` is not.
+_QUIET_FILTER = ("ignore", None, Warning, re.compile(re.escape(_COMPILED_NAME)), 0)
+
+
+class Source:
+    """Valid Python. Offsets and columns count characters from 0; lines count from 1."""
+
+    def __init__(self, text: str, tree: ast.Module, name: str) -> None:
+        self.text = text
+        self.tree = tree
+        self.name = name
+        self._byte_columns: dict[int, list[int]] = {}
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        first = 1 if self.text.startswith(BOM) else 0
+        return [first, *map(re.Match.end, _LINE_END.finditer(self.text))]
+
+    @cached_property
+    def newline(self) -> str:
+        """The first line's ending, for text that an edit adds."""
+        match = _LINE_END.search(self.text)
+        return match[0] if match else "\n"
+
+    @cached_property
+    def lexemes(self) -> Lexemes:
+        return lex(self.text)
+
+    @cached_property
+    def comments(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.lexemes.comments]
+
+    def line(self, number: int) -> str:
+        """One line, with its ending."""
+        end = self.line_starts[number] if number < len(self.line_starts) else len(self.text)
+        return self.text[self.line_starts[number - 1] : end]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset."""
+        line = max(bisect_right(self.line_starts, offset), 1)
+        return line, offset - self.line_starts[line - 1]
+
+    def offset(self, line: int, byte_column: int) -> int:
+        """The offset of a position as the tree gives it, in UTF-8 bytes."""
+        widths = self._byte_columns_of(line)
+        return self.line_starts[line - 1] + (bisect_left(widths, byte_column) if widths else byte_column)
+
+    def tree_position(self, offset: int) -> tuple[int, int]:
+        """The inverse of `offset`."""
+        line, column = self.position(offset)
+        widths = self._byte_columns_of(line)
+        return line, widths[column] if widths else column
+
+    def span(self, node: Any) -> Span:
+        """Where a node is; a definition's span starts after its decorators."""
+        start = self.offset(node.lineno, node.col_offset)
+        return Span(start, self.offset(node.end_lineno, node.end_col_offset))
+
+    def segment(self, node: ast.AST) -> str:
+        start, end = self.span(node)
+        return self.text[start:end]
+
+    def lines_spelling(self, *names: str) -> list[int]:
+        """The sorted lines that hold any of the names, even within a word or in an NFKC-equal form."""
+        pattern = re.compile("|".join(map(re.escape, names)))
+        offsets = [match.start() for match in pattern.finditer(self.text)]
+        if not self.text.isascii():
+            for run in _NON_ASCII_RUN.finditer(self.text):
+                if pattern.search(normalize(self.line(self.position(run.start())[0]))):
+                    offsets.append(run.start())
+        return sorted({self.position(offset)[0] for offset in offsets})
+
+    def nodes_on(self, lines: Sequence[int]) -> Iterator[ast.AST]:
+        """Nodes that touch the sorted lines, parents first, without walking the rest of the tree."""
+        pending: list[ast.AST] = [self.tree]
+        while pending:
+            node = pending.pop()
+            yield node
+            children = [child for child in ast.iter_child_nodes(node) if touches(child, lines)]
+            pending.extend(reversed(children))
+
+    def _byte_columns_of(self, line: int) -> list[int]:
+        """Each character's byte column, or nothing where bytes and characters agree."""
+        if line not in self._byte_columns:
+            text = self.line(line)
+            widths = () if text.isascii() else accumulate((len(c.encode()) for c in text), initial=0)
+            self._byte_columns[line] = list(widths)
+        return self._byte_columns[line]
+
+
+def touches(node: Any, lines: Sequence[int]) -> bool:
+    """Whether a node, with its decorators, may lie on one of the sorted lines."""
+    last = getattr(node, "end_lineno", None)
+    if last is None:
+        return bool(node._fields)
+    decorators = getattr(node, "decorator_list", None)
+    index = bisect_left(lines, decorators[0].lineno if decorators else node.lineno)
+    return index < len(lines) and lines[index] <= last
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines, with their endings. Unlike `str.splitlines`, Python ends no line at a form feed."""
+    return io.StringIO(text, newline="").readlines()
+
+
+def normalize(name: str) -> str:
+    """A name as Python compares it."""
+    return unicodedata.normalize("NFKC", name)
+
+
+@contextmanager
+def within_limits(name: str = "The source") -> Iterator[None]:
+    """Turns exhausted recursion or memory into a refusal."""
+    try:
+        yield
+    except (RecursionError, MemoryError) as error:
+        message = f"{name} is nested too deeply to process ({type(error).__name__})."
+        raise Refusal(RESOURCE_LIMIT, message, next="Split its longest expression or chain.") from None
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A tree is many objects and no garbage, so collecting as it grows only multiplies the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+class NotPython(Refusal):
+    """The refusal for text that does not parse or compile, with the parser's own account."""
+
+    def __init__(self, name: str, reason: str, line: int | None, column: int | None) -> None:
+        version = "{}.{}".format(*sys.version_info)
+        place = f" on line {line}" if line else ""
+        super().__init__(
+            DOES_NOT_PARSE,
+            f"{name} is not valid Python {version}{place}: {reason.rstrip('.?')}.",
+            next=f"Fix it there or, if its syntax is newer than {version}, run G6 on that newer Python.",
+            fields={"line": line, "column": column},
+        )
+        self.reason, self.line, self.column = reason, line, column
+
+
+def parse_source(text: str, name: str = "The source") -> Source:
+    """Parses a module, or refuses with the cause. `name` opens the refusal's message."""
+    _require_parsable_characters(text, name)
+    source = Source(text, _compile(text.removeprefix(BOM), name, ast.PyCF_ONLY_AST), name)
+    if sys.version_info < (3, 12) and source.lexemes.fields:
+        _locate_format_fields(source)
+    return source
+
+
+def compile_tree(tree: ast.Module, name: str = "The source") -> CodeType:
+    """Compiles without running, or refuses what only the compiler rejects, such as a stray `return`."""
+    code: CodeType = _compile(tree, name, 0)
+    return code
+
+
+def _compile(program: str | ast.Module, name: str, flags: int) -> Any:
+    if warnings.filters[:1] != [_QUIET_FILTER]:
+        warnings.filterwarnings("ignore", module=re.escape(_COMPILED_NAME))
+    try:
+        with within_limits(name):
+            return compile(program, _COMPILED_NAME, "exec", flags, dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        if error.msg.startswith(("too many nested", "too many levels", "too many statically")):
+            message = f"{name} is nested too deeply on line {error.lineno}: {error.msg}."
+            raise Refusal(RESOURCE_LIMIT, message, next="Flatten it there.") from None
+        column = max(error.offset - 1, 0) if error.offset else None
+        raise NotPython(name, error.msg, error.lineno, column) from None
+    except ValueError as error:
+        raise NotPython(name, str(error), None, None) from None
+
+
+def _require_parsable_characters(text: str, name: str) -> None:
+    if len(text) > MAX_SOURCE_BYTES or len(text.encode(errors="replace")) > MAX_SOURCE_BYTES:
+        raise Refusal(RESOURCE_LIMIT, f"{name} is over the limit of 5 MB.", next="Split the module.")
+    if found := re.search("[\0\ud800-\udfff]", text):
+        lines = _LINE_END.split(text[: found.start()])
+        reason = "it holds a null byte" if found[0] == "\0" else "it holds a lone surrogate"
+        raise NotPython(name, reason, len(lines), len(lines[-1]))
+
+
+def _locate_format_fields(source: Source) -> None:
+    """Corrects the positions that Python 3.11 only guesses for expressions inside f-strings."""
+    fields = [field.expression for field in source.lexemes.fields if field.depth == 0]
+    lines = sorted({source.position(field.start)[0] for field in fields})
+    pending: list[ast.AST] = [source.tree]
+    while pending:
+        node = pending.pop()
+        if not isinstance(node, ast.JoinedStr):
+            pending.extend(child for child in ast.iter_child_nodes(node) if touches(child, lines))
+            continue
+        first = bisect_left(fields, (source.span(node).start,))
+        for index, expression in enumerate(_field_expressions(node), first):
+            _locate_expression(source, expression, fields[index])
+        for part in _literal_parts(node):
+            ast.copy_location(part, node)
+
+
+def _field_expressions(string: ast.JoinedStr) -> list[ast.expr]:
+    return [part.value for part in _literal_parts(string) if isinstance(part, ast.FormattedValue)]
+
+
+def _literal_parts(string: ast.JoinedStr) -> Iterator[ast.expr]:
+    for part in string.values:
+        yield part
+        if isinstance(part, ast.FormattedValue) and isinstance(part.format_spec, ast.JoinedStr):
+            yield part.format_spec
+            yield from _literal_parts(part.format_spec)
+
+
+def _locate_expression(source: Source, expression: ast.expr, span: Span) -> None:
+    alone = parse_source(f"({source.text[span.start : span.end]})")
+    twins: Iterator[tuple[Any, ast.AST]] = zip(
+        ast.walk(expression), ast.walk(only_expression(alone)), strict=True
+    )
+    for node, twin in twins:
+        if hasattr(twin, "lineno"):
+            start, end = alone.span(twin)
+            node.lineno, node.col_offset = source.tree_position(span.start - 1 + start)
+            node.end_lineno, node.end_col_offset = source.tree_position(span.start - 1 + end)
+
+
+def only_expression(source: Source) -> ast.expr:
+    """The expression that is all of a source."""
+    match source.tree.body:
+        case [ast.Expr(value=expression)]:
+            return expression
+    raise NotPython(source.name, "it is not one expression", 1, 0)
