@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import g6.navigator
 from g6.core import Block, Case, ParamContract, get_registry
 from g6.navigator import ACTS_BELOW_A2, NOT_CLEARED, check_plan, judge, shipped_authority
-from g6.navigator.commands import authority
+from g6.navigator.faces.commands import authority
 from support import depot as ops
 from support.depot import findings, step
 from support.loopback import loopback_server, send

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from g6.core import Refusal
-from g6.navigator.plan_file import read_plan
+from g6.navigator.steps.files import read_plan
 
 STEPS = [{"component": "c", "op": "o", "args": {"text": "a\nb\n", "n": 1}}]
 YAML = "- component: c\n  op: o\n\n  args:\n    text: |\n      a\n      b\n    n: 1  # one\n"

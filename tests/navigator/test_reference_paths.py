@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from g6.navigator.references import BadReference, parse_reference, value_at
+from g6.navigator.steps.references import BadReference, parse_reference, value_at
 
 SEGMENTS = st.lists(st.text("ab_é -", min_size=1, max_size=3) | st.integers(0, 3), max_size=5)
 

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from g6.navigator.authority import Finding, judge, shipped_authority
-    from g6.navigator.cards import CARD_CHARS, card
     from g6.navigator.catalog import contract_for, ops_of, purpose
-    from g6.navigator.check import check_plan
+    from g6.navigator.clearance.authority import Finding, judge, shipped_authority
     from g6.navigator.codes import ACTS_BELOW_A2, NOT_CLEARED
+    from g6.navigator.faces.cards import CARD_CHARS, card
     from g6.navigator.report import Issue, PlanReport, PlanResult, StepCheck, StepRun
-    from g6.navigator.run import run_plan
+    from g6.navigator.steps.check import check_plan
+    from g6.navigator.steps.run import run_plan
 
 __all__ = [
     "ACTS_BELOW_A2",
@@ -32,7 +32,7 @@ __all__ = [
     "shipped_authority",
 ]
 
-_MODULES = ("codes", "report", "catalog", "authority", "cards", "check", "run")
+_MODULES = ("codes", "report", "catalog", "clearance.authority", "faces.cards", "steps.check", "steps.run")
 
 
 def __getattr__(name: str) -> Any:

@@ -20,13 +20,13 @@ def g6_components() -> list[Component]:
 
 @hookimpl
 def g6_commands() -> list[click.Command]:
-    from g6.navigator.commands import authority, card, plan
+    from g6.navigator.faces.commands import authority, card, plan
 
     return [plan, card, authority]
 
 
 @hookimpl
 def g6_mcp_tools() -> list[Op]:
-    from g6.navigator.tools import g6_card, g6_check_plan, g6_run_plan
+    from g6.navigator.faces.tools import g6_card, g6_check_plan, g6_run_plan
 
     return [g6_check_plan, g6_run_plan, g6_card]

@@ -11,12 +11,12 @@ from typing import Any, Literal, get_args
 from g6.core import Call, Effect, G6Error, Refusal, Result, WarningCard
 from g6.core.codes import INPUT_VALIDATION
 from g6.navigator import codes
-from g6.navigator.authority import Authority
 from g6.navigator.catalog import Catalog, Contracts, Target
-from g6.navigator.check import Checker
-from g6.navigator.journal import Journal, open_journal
-from g6.navigator.references import BadReference, fill, parse_reference, value_at
+from g6.navigator.clearance.authority import Authority
 from g6.navigator.report import Issue, PlanReport, PlanResult, StepRun, count
+from g6.navigator.running.journal import Journal, open_journal
+from g6.navigator.steps.check import Checker
+from g6.navigator.steps.references import BadReference, fill, parse_reference, value_at
 
 Executor = Callable[[str, str, dict[str, Any]], Any]
 OnUnknown = Literal["stop", "retry", "skip"]

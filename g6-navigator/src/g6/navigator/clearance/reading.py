@@ -13,7 +13,7 @@ from g6.core.files import parse_json, read_bytes, write_atomically
 from g6.core.keys import g6_home
 from g6.navigator.catalog import Catalog, Target
 from g6.navigator.codes import READING_UNREADABLE
-from g6.navigator.references import dotted
+from g6.navigator.schemas.shapes import dotted
 
 AuthorityClass = Literal["A0", "A1", "A2"]
 
@@ -59,7 +59,7 @@ class Reading:
 
 @cache
 def shipped_reading() -> Reading:
-    return Reading(read_rows(Path(__file__).with_name("authority.json")))
+    return Reading(read_rows(Path(__file__).parents[1] / "authority.json"))
 
 
 def personal_file() -> Path:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from g6.core import Call, Op, Refusal
 from g6.core.kernel.parameters import ModelParameters, Parameters
 from g6.core.kernel.preconditions import Unmet, enforce, names_needed
-from g6.navigator.references import Location
+from g6.navigator.schemas.shapes import Location
 
 
 class _Opened(BaseException):

@@ -41,7 +41,7 @@ def check(
     file: Path, allow: tuple[str, ...], max_effect: Effect | None, roots: tuple[Path, ...], as_json: bool
 ) -> None:
     """List every problem of the plan in FILE (JSON or YAML; - is standard input). Runs nothing."""
-    from g6.navigator.plan_file import read_plan
+    from g6.navigator.steps.files import read_plan
 
     call = Call(Policy.owner(roots))
     report = navigator.check_plan(read_plan(file), max_effect=max_effect, allow=allow, call=call)
@@ -68,8 +68,8 @@ def run(
     on_unknown: Literal["stop", "retry", "skip"],
 ) -> None:
     """Check the plan in FILE and, only if all of it passes, run it. --json shows each step's reply."""
-    from g6.navigator.plan_file import read_plan
-    from g6.navigator.tools import registry_executor
+    from g6.navigator.faces.tools import registry_executor
+    from g6.navigator.steps.files import read_plan
 
     steps = read_plan(file)
     with progress_call("Checking", Policy.owner(roots)) as call:
@@ -91,7 +91,7 @@ def run(
 @json_option
 def card(component: str, op: str, as_json: bool) -> None:
     """Show one op's purpose, parameters, side effect, class and an example."""
-    from g6.navigator.tools import card_result
+    from g6.navigator.faces.tools import card_result
 
     finish(card_result(component, op), as_json, _print_card)
 
@@ -106,7 +106,7 @@ def authority() -> None:
 @json_option
 def show(names: tuple[str, ...], as_json: bool) -> None:
     """Show the class in force for each op, or for each COMPONENT or COMPONENT.OP in NAMES."""
-    from g6.navigator.clearance import show_classes
+    from g6.navigator.faces.classes import show_classes
 
     _conclude(show_classes(names), as_json, _print_classes)
 
@@ -122,7 +122,7 @@ def measure(names: tuple[str, ...], output: Path | None, as_json: bool) -> None:
 
     NAMES, each a COMPONENT or COMPONENT.OP, narrow what is measured.
     """
-    from g6.navigator.clearance import measure_classes
+    from g6.navigator.faces.classes import measure_classes
 
     with progress_call("Measuring") as call:
         result = measure_classes(names, output, call)
@@ -135,7 +135,7 @@ def measure(names: tuple[str, ...], output: Path | None, as_json: bool) -> None:
 @json_option
 def grant(name: str, granted: Literal["A0", "A1", "A2"], as_json: bool) -> None:
     """Give NAME, a COMPONENT or COMPONENT.OP, a class on your own word. A0 keeps it out of plans."""
-    from g6.navigator.clearance import grant_class
+    from g6.navigator.faces.classes import grant_class
 
     _conclude(grant_class(name, granted), as_json, _print_classes)
 

@@ -63,8 +63,8 @@ def g6_card(params: CardParams) -> Result:
 
 
 def card_result(component: str, op: str) -> Result:
-    from g6.navigator.cards import card_of
     from g6.navigator.catalog import Catalog
+    from g6.navigator.faces.cards import card_of
 
     return Result(
         "qualified-draft", WarningCard(CARD, CARD.meaning), card_of(Catalog().target(component, op))

@@ -8,14 +8,14 @@ from g6.core import EFFECTS, Call, Effect, Policy, Refusal
 from g6.core.codes import INPUT_VALIDATION, SENSITIVE_DENIED
 from g6.core.suggest import did_you_mean
 from g6.navigator import codes
-from g6.navigator.arguments import Arguments
-from g6.navigator.authority import Authority, class_of, finding_for
 from g6.navigator.catalog import Catalog, Contracts, Target
-from g6.navigator.dataflow import DataFlow
-from g6.navigator.readiness import Forecast
-from g6.navigator.reading import reading_in_force
+from g6.navigator.clearance.arguments import Arguments
+from g6.navigator.clearance.authority import Authority, class_of, finding_for
+from g6.navigator.clearance.readiness import Forecast
+from g6.navigator.clearance.reading import reading_in_force
 from g6.navigator.report import Issue, PlanReport, StepCheck
-from g6.navigator.size import MAX_DEPTH, MAX_STEPS, MAX_VALUES, Survey, TooDeep, TooManyValues
+from g6.navigator.steps.dataflow import DataFlow
+from g6.navigator.steps.size import MAX_DEPTH, MAX_STEPS, MAX_VALUES, Survey, TooDeep, TooManyValues
 
 _STEP_KEYS = frozenset({"component", "op", "args"})
 _LONGEST_NAME = 200

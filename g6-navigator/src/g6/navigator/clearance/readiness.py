@@ -10,12 +10,12 @@ from g6.core import Call, Op, Policy, Refusal
 from g6.core.codes import DESTINATION_NOT_EMPTY, FILE_SYSTEM_ERROR, PATH_OUTSIDE_ROOTS
 from g6.core.kernel.parameters import ModelParameters
 from g6.core.kernel.preconditions import Unmet
-from g6.navigator.arguments import Arguments
 from g6.navigator.catalog import Target
+from g6.navigator.clearance.arguments import Arguments
+from g6.navigator.clearance.sealed import preconditions_refused
 from g6.navigator.codes import UNPROVED
 from g6.navigator.report import Issue
-from g6.navigator.sealed import preconditions_refused
-from g6.navigator.shapes import Schema
+from g6.navigator.schemas.shapes import Schema
 
 _OCCUPIED_FOLDER = Path(__file__).parent
 

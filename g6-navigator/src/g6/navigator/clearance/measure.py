@@ -13,7 +13,7 @@ from g6.core import Block, Call, Case, get_registry
 from g6.core.codes import DRY_RUN
 from g6.core.testing import CaseRun, run_case
 from g6.navigator.catalog import Target
-from g6.navigator.reading import AuthorityClass, Row
+from g6.navigator.clearance.reading import AuthorityClass, Row
 
 _ANSWERS_FOR_A2 = 2
 _NAME_LOOKUPS = {"socket.getaddrinfo", "socket.gethostbyaddr", "socket.gethostbyname", "socket.getnameinfo"}

@@ -3,12 +3,22 @@
 from dataclasses import dataclass
 from typing import Any
 
-from g6.navigator.arguments import Arguments, Slot
+from g6.core.suggest import did_you_mean
 from g6.navigator.catalog import Target
+from g6.navigator.clearance.arguments import Arguments, Slot
 from g6.navigator.codes import BAD_REFERENCE, TYPE_MISMATCH, UNPROVED
-from g6.navigator.fit import Fit, fit, stand_in
-from g6.navigator.references import BadReference, Location, dotted, fill, parse_reference
-from g6.navigator.shapes import Schema, Shape, Shapes, describe, output_at, parameter_at
+from g6.navigator.schemas.fit import Fit, fit, stand_in
+from g6.navigator.schemas.shapes import (
+    Location,
+    Schema,
+    Shape,
+    Shapes,
+    describe,
+    distinct,
+    dotted,
+    parameter_at,
+)
+from g6.navigator.steps.references import BadReference, fill, list_index, parse_reference
 
 _TEXT = {"type": "string"}
 _ENVELOPE = {
@@ -84,7 +94,7 @@ class DataFlow:
         if output is None:
             return _Link(UNPROVED, f"is not described: `{source[0].name}` declares no output schema.")
         try:
-            given, always_there = output_at(output, path)
+            given, always_there = _output_at(output, path)
         except BadReference as bad:
             advice = " That step is a dry run; give it `dry_run: false`." if source[1] else ""
             return _Link(BAD_REFERENCE, f"does not exist: {bad}{advice}")
@@ -121,3 +131,32 @@ def _output_of(target: Target, dry_run: bool | None) -> Shapes | None:
 def _with_envelope(shape: Shape) -> Shape:
     added = {"properties": {**shape.properties, **_ENVELOPE}, "required": [*shape.required, *_ENVELOPE]}
     return Shape(shape.kind, {**shape.keywords, **added}, shape.root)
+
+
+def _output_at(output: Shapes, path: tuple[str, ...]) -> tuple[Shapes, bool]:
+    """What an output can hold at `path`, and whether it always holds something there."""
+    shapes, always = output, True
+    for depth, segment in enumerate(path):
+        found: list[Shape] = []
+        for shape in shapes:
+            index = list_index(segment) if shape.kind == "array" else None
+            key = segment if index is None else index
+            children = shape.child(key).shapes
+            always = always and bool(children) and shape.always_has(key)
+            found.extend(children)
+        if not found:
+            raise BadReference(_no_such_part(shapes, path[:depth], segment))
+        shapes = distinct(found)
+    return shapes, always
+
+
+def _no_such_part(shapes: Shapes, reached: tuple[str, ...], segment: str) -> str:
+    holder = f"`{dotted(reached)}`" if reached else "the output"
+    names = list(
+        dict.fromkeys(name for shape in shapes if shape.kind == "object" for name in shape.properties)
+    )
+    if names:
+        return f"{holder} has no `{segment}`; it has {', '.join(names)}.{did_you_mean(segment, names)}"
+    if any(shape.kind == "array" for shape in shapes) and list_index(segment) is None:
+        return f"{holder} is a list, so an index from 0 must come before `{segment}`."
+    return f"{holder} is {describe(shapes)}, which has no `{segment}`."

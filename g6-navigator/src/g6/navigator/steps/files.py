@@ -10,7 +10,7 @@ import yaml
 from g6.core import Refusal
 from g6.core.files import parse_json, read_text
 from g6.navigator.codes import PLAN_TOO_LARGE, PLAN_UNREADABLE
-from g6.navigator.size import MAX_DEPTH
+from g6.navigator.steps.size import MAX_DEPTH
 
 _MAX_BYTES = 50_000_000
 

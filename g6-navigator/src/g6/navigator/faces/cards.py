@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from g6.navigator.authority import Authority, class_of
 from g6.navigator.catalog import Catalog, Contracts, Target
-from g6.navigator.reading import reading_in_force
-from g6.navigator.shapes import Schema, describe
+from g6.navigator.clearance.authority import Authority, class_of
+from g6.navigator.clearance.reading import reading_in_force
+from g6.navigator.schemas.shapes import Schema, describe
 
 CARD_CHARS = 1600
 """The most characters a card takes as JSON."""

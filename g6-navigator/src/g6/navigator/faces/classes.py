@@ -5,9 +5,8 @@ from pathlib import Path
 
 from g6.core import Call, Result, WarningCard, get_registry
 from g6.navigator.catalog import Catalog, Target
-from g6.navigator.codes import AUTHORITY_READ, CASE_FAILED
-from g6.navigator.measure import measure
-from g6.navigator.reading import (
+from g6.navigator.clearance.measure import measure
+from g6.navigator.clearance.reading import (
     AuthorityClass,
     Reading,
     Row,
@@ -16,6 +15,7 @@ from g6.navigator.reading import (
     reading_in_force,
     write_rows,
 )
+from g6.navigator.codes import AUTHORITY_READ, CASE_FAILED
 from g6.navigator.report import count
 
 

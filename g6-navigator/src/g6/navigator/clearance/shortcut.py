@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from g6.core.kernel.schemas import resolve
-from g6.navigator.shapes import ANNOTATIONS
+from g6.navigator.schemas.shapes import ANNOTATIONS
 
 # `$id` changes what a `$ref` below it points at.
 _IGNORED = ANNOTATIONS - {"$id"} | {"format"}

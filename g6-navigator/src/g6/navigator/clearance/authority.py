@@ -7,8 +7,8 @@ from typing import overload
 
 from g6.core import Effect
 from g6.navigator.catalog import Catalog, Contracts, Target
+from g6.navigator.clearance.reading import Reading, reading_in_force, shipped_reading
 from g6.navigator.codes import ACTS_BELOW_A2, NOT_CLEARED
-from g6.navigator.reading import Reading, reading_in_force, shipped_reading
 
 Authority = Callable[[str, str], str | None] | Mapping[tuple[str, str], str]
 

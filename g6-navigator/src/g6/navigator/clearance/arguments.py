@@ -7,13 +7,12 @@ from typing import Any
 from g6.core import FieldProblem, ParamContract
 from g6.core.codes import INPUT_VALIDATION
 from g6.core.kernel.parameters import SchemaParameters
+from g6.navigator.clearance.sealed import model_refuses
+from g6.navigator.clearance.shortcut import plainly_fits
 from g6.navigator.codes import UNPROVED
-from g6.navigator.fit import size_fits
-from g6.navigator.references import Location
 from g6.navigator.report import Issue
-from g6.navigator.sealed import model_refuses
-from g6.navigator.shapes import Schema, Shapes, parameter_at
-from g6.navigator.shortcut import plainly_fits
+from g6.navigator.schemas.fit import size_fits
+from g6.navigator.schemas.shapes import Location, Schema, Shapes, parameter_at
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,14 +3,12 @@
 A keyword that is not understood here only ever widens the set, so "no such value" is always a proof.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from g6.core.kernel.schemas import resolve
-from g6.core.suggest import did_you_mean
-from g6.navigator.references import BadReference, Location, dotted, list_index
 
 KINDS = ("string", "number", "boolean", "array", "object", "null")
 
@@ -23,6 +21,8 @@ ANNOTATIONS = frozenset(
 _MAX_EXPANSIONS = 12
 
 Keywords = Mapping[str, Any]
+Location = tuple[str | int, ...]
+"""The keys and indexes that lead to a part of a value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +90,8 @@ class Shape:
 Shapes = tuple[Shape, ...]
 
 
-def output_at(output: Shapes, path: tuple[str, ...]) -> tuple[Shapes, bool]:
-    """What an output can hold at `path`, and whether it always holds something there."""
-    shapes, always = output, True
-    for depth, segment in enumerate(path):
-        found: list[Shape] = []
-        for shape in shapes:
-            index = list_index(segment) if shape.kind == "array" else None
-            key = segment if index is None else index
-            children = shape.child(key).shapes
-            always = always and bool(children) and shape.always_has(key)
-            found.extend(children)
-        if not found:
-            raise BadReference(_no_such_part(shapes, path[:depth], segment))
-        shapes = _distinct(found)
-    return shapes, always
+def dotted(location: Iterable[object]) -> str:
+    return ".".join(map(str, location))
 
 
 def parameter_at(parameters: Schema, location: Location) -> tuple[Shapes, Location | None]:
@@ -115,7 +102,7 @@ def parameter_at(parameters: Schema, location: Location) -> tuple[Shapes, Locati
         holders = [shape for shape in shapes if shape.kind == container]
         if len(holders) > 1 and fork is None:
             fork = location[:depth]
-        shapes = _distinct([child for holder in holders for child in holder.child(key).shapes])
+        shapes = distinct([child for holder in holders for child in holder.child(key).shapes])
     return shapes, fork
 
 
@@ -135,19 +122,7 @@ def describe(shapes: Shapes, *, nested: bool = False) -> str:
     return " or ".join(dict.fromkeys(words)) or "nothing"
 
 
-def _no_such_part(shapes: Shapes, reached: tuple[str, ...], segment: str) -> str:
-    holder = f"`{dotted(reached)}`" if reached else "the output"
-    names = list(
-        dict.fromkeys(name for shape in shapes if shape.kind == "object" for name in shape.properties)
-    )
-    if names:
-        return f"{holder} has no `{segment}`; it has {', '.join(names)}.{did_you_mean(segment, names)}"
-    if any(shape.kind == "array" for shape in shapes) and list_index(segment) is None:
-        return f"{holder} is a list, so an index from 0 must come before `{segment}`."
-    return f"{holder} is {describe(shapes)}, which has no `{segment}`."
-
-
-def _distinct(shapes: list[Shape]) -> Shapes:
+def distinct(shapes: list[Shape]) -> Shapes:
     # Without this, a long path through untyped or recursive data multiplies its alternatives.
     return tuple({(shape.kind, repr(shape.keywords)): shape for shape in shapes}.values())
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any
 
-from g6.navigator.shapes import WIDENED, Schema, Shape, Shapes
+from g6.navigator.schemas.shapes import WIDENED, Schema, Shape, Shapes
 
 _NUMBERS = {"integer", "number"}
 # A cap on size this high guards resources and says nothing of the type. The run still enforces it.

@@ -1,16 +1,15 @@
 """The two markers a step's arguments may hold: `$from` (an earlier output) and `$literal` (the escape)."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from g6.core.suggest import did_you_mean
+from g6.navigator.schemas.shapes import Location, dotted
 
 FROM = "$from"
 LITERAL = "$literal"
-
-Location = tuple[str | int, ...]
 
 _LONGEST_PATH = 4096
 _BRACKETED_INDEX = re.compile(r"\[([0-9]+)\](?=[.[]|\Z)")
@@ -30,10 +29,6 @@ class Reference:
 
     def __str__(self) -> str:
         return f"step {self.step}'s `{dotted(self.path)}`" if self.path else f"step {self.step}'s output"
-
-
-def dotted(location: Iterable[object]) -> str:
-    return ".".join(map(str, location))
 
 
 def list_index(segment: str) -> int | None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from g6.navigator.references import FROM, LITERAL
+from g6.navigator.steps.references import FROM, LITERAL
 
 MAX_STEPS = 10_000
 MAX_DEPTH = 64

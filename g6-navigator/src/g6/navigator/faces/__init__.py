@@ -1,0 +1,1 @@
+"""The command line, the MCP tools and the cards."""

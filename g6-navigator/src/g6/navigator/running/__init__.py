@@ -1,0 +1,1 @@
+"""Making the calls of a plan: the journal, resuming and rollback."""

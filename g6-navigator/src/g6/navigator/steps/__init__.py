@@ -1,0 +1,1 @@
+"""JSON plans: their files, their references, and their check and run."""
