@@ -7,8 +7,8 @@ from pathlib import Path
 
 from synth import generate_tasks
 from synth.generators import filesystem
-from synth.selfcheck.battery import audit
-from synth.selfcheck.running import in_process
+from synth.services.filesystem.battery import audit
+from synth.services.filesystem.running import in_process
 from synth.tree import read_tree
 
 

@@ -12,7 +12,7 @@ from g6.core import Call, Policy, Refusal, get_registry
 from g6.core.testing import check_block
 from synth import SynthBlock, SynthInput, generate_tasks
 from synth.generators import REGISTRY, filesystem
-from synth.selfcheck.running import in_subprocess
+from synth.services.filesystem.running import in_subprocess
 from synth.tree import read_tree
 
 

@@ -11,10 +11,10 @@ from synth import generate_tasks
 from synth.changes import Changes
 from synth.content import Content
 from synth.generators import REGISTRY, filesystem
-from synth.generators.filesystem.loading import load_verifier
-from synth.selfcheck.battery import all_answers
-from synth.selfcheck.running import in_process, in_subprocess
-from synth.selfcheck.stage import Stage
+from synth.services.filesystem.battery import all_answers
+from synth.services.filesystem.loading import load_verifier
+from synth.services.filesystem.running import in_process, in_subprocess
+from synth.services.filesystem.stage import Stage
 from synth.tree import read_tree
 
 every_generator = pytest.mark.parametrize("kind", filesystem.REGISTRY, ids=lambda kind: kind.key)

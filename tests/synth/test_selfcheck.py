@@ -15,8 +15,8 @@ from support.synth_plugins import STRICT, ShelveGenerator, WithNearMiss
 from synth.changes import Changes
 from synth.content import Content
 from synth.generators import REGISTRY, Discard, _render_verify
-from synth.selfcheck.battery import audit
-from synth.selfcheck.running import in_process, in_subprocess
+from synth.services.filesystem.battery import audit
+from synth.services.filesystem.running import in_process, in_subprocess
 from synth.tree import Tree, read_tree, write_tree
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from synth import generate_tasks
 from synth.changes import Changes
-from synth.selfcheck.running import in_subprocess
+from synth.services.filesystem.running import in_subprocess
 
 SHARD = Path(__file__).with_name("stored") / "shard-format-1.tar.gz"
 

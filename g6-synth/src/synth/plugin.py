@@ -37,6 +37,6 @@ def g6_plugin_templates() -> list["PluginTemplate"]:
 
 @hookimpl
 def g6_task_generators() -> list[type]:
-    from synth.generators import filesystem
+    from synth.services.filesystem.generators import GENERATORS
 
-    return list(filesystem.REGISTRY)
+    return list(GENERATORS)

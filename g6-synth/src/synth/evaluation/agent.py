@@ -8,8 +8,8 @@ from typing import Any
 from g6.core import Refusal
 from g6.core.llm import LLMCaller, LLMReply, LLMRequest, ToolCall, Usage
 from g6.core.llm import codes as llm_codes
-from synth.evaluation.server import FilesystemServer
 from synth.evaluation.trajectory import Instruction, Step, Thought, ToolResult, arguments_of
+from synth.services.filesystem.server import FilesystemServer
 
 SYSTEM_PROMPT = (
     "You carry out the user's task with the tools provided. Call them as often as you need. "

@@ -18,9 +18,9 @@ from synth.evaluation.results import (
     Provenance,
     save_attempt,
 )
-from synth.evaluation.server import FilesystemServer
 from synth.evaluation.tasks import Task
 from synth.evaluation.trajectory import encode_trajectory
+from synth.services.filesystem.server import FilesystemServer
 
 
 @dataclass(frozen=True)

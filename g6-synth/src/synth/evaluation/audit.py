@@ -13,8 +13,8 @@ from g6.core.terminal import print_table, printable
 from synth.evaluation.codes import AUDITED, DAMAGED_TASK, SOLUTION_REJECTED, UNSOLVED, VERIFIER_WRONG
 from synth.evaluation.environment import Environment, run_verifier
 from synth.evaluation.tasks import Task
-from synth.selfcheck.battery import audit
-from synth.selfcheck.running import Verdict
+from synth.services.filesystem.battery import audit
+from synth.services.filesystem.running import Verdict
 
 
 class Misjudged(Output):

@@ -16,8 +16,8 @@ from g6.core.llm import ToolCall
 from synth.evaluation.agent import SYSTEM_PROMPT
 from synth.evaluation.codes import EXPORTED, NO_RESULTS
 from synth.evaluation.results import Attempt
-from synth.evaluation.server import FilesystemServer
 from synth.evaluation.trajectory import Instruction, Step, Thought, ToolResult, arguments_of
+from synth.services.filesystem.server import FilesystemServer
 
 _FORMAT = 1
 

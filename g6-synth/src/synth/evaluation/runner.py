@@ -12,10 +12,10 @@ from synth.evaluation.codes import SCORED, STALE_RESULTS, UNSCORED
 from synth.evaluation.results import OUTAGE_PREFIX, Attempt, AttemptMeta, attempt_folder
 from synth.evaluation.run_summary import write_run_summary
 from synth.evaluation.scores import ModelScores, score_models
-from synth.evaluation.server import FilesystemServer
 from synth.evaluation.server_pool import on_servers
 from synth.evaluation.tasks import Task
 from synth.llm import model_caller
+from synth.services.filesystem.server import FilesystemServer
 
 # A wrong key or a dead provider fails every attempt, and thousands may be waiting.
 _OUTAGES_IN_A_ROW = 20

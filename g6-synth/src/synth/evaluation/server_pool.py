@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from queue import LifoQueue
 from typing import TypeVar
 
-from synth.evaluation.server import FilesystemServer
+from synth.services.filesystem.server import FilesystemServer
 
 _Job = TypeVar("_Job")
 _Done = TypeVar("_Done")

@@ -9,12 +9,12 @@ from synth.evaluation.agent import AgentLimits
 from synth.evaluation.attempt import Player, make_attempt
 from synth.evaluation.codes import SOLVED, UNSOLVED
 from synth.evaluation.environment import Environment
-from synth.evaluation.gold import gold_replies
 from synth.evaluation.results import attempt_folder
 from synth.evaluation.run_summary import write_run_summary
-from synth.evaluation.server import FilesystemServer
 from synth.evaluation.server_pool import on_servers
 from synth.evaluation.tasks import Task
+from synth.services.filesystem.gold import gold_replies
+from synth.services.filesystem.server import FilesystemServer
 
 
 class Solving(Output):
