@@ -13,10 +13,19 @@ from g6.core.llm import LiteLLMCaller, LLMReply, LLMRequest, ProviderFailure, Sc
 from support.model_endpoint import API_KEY, Fail, Say, model_endpoint
 
 HELLO = LLMRequest([{"role": "user", "content": "Say hello, as JSON."}])
+TOOLS = [{"type": "function", "function": {"name": "add", "parameters": {"type": "object"}}}]
 
 
 class Greeting(BaseModel):
     text: str
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The pauses between tries, noted and skipped."""
+    noted = []
+    monkeypatch.setattr("g6.core.llm._litellm.pause", lambda seconds, _: noted.append(seconds))
+    return noted
 
 
 def caller_for(endpoint, **options):
@@ -39,17 +48,16 @@ def test_a_reply_carries_its_text_and_token_use_and_nothing_is_printed(capfd):
 
 
 def test_tool_calls_come_back_and_can_be_answered():
-    tools = [{"type": "function", "function": {"name": "add", "parameters": {"type": "object"}}}]
     with model_endpoint(Say(tool_calls=[("add", {"a": 1}), ("add", "{broken")]), "done") as endpoint:
         caller = caller_for(endpoint)
-        reply = caller.complete(LLMRequest(HELLO.messages, tools=tools))
+        reply = caller.complete(LLMRequest(HELLO.messages, tools=TOOLS))
         results = [{"role": "tool", "tool_call_id": call.id, "content": "2"} for call in reply.tool_calls]
-        caller.complete(LLMRequest([*HELLO.messages, reply.as_message(), *results], tools=tools))
+        caller.complete(LLMRequest([*HELLO.messages, reply.as_message(), *results], tools=TOOLS))
     assert [(call.name, call.arguments) for call in reply.tool_calls] == [
         ("add", '{"a": 1}'),
         ("add", "{broken"),
     ]
-    assert endpoint.requests[0]["tools"] == tools
+    assert endpoint.requests[0]["tools"] == TOOLS
     assert endpoint.requests[1]["messages"][1]["tool_calls"][0]["id"] == results[0]["tool_call_id"]
 
 
@@ -72,11 +80,93 @@ def test_only_passing_faults_are_retried_and_the_key_is_never_quoted(status, cod
     assert API_KEY not in "".join(traceback.format_exception(refusal))
 
 
-def test_a_full_context_is_not_the_providers_failure():
-    with model_endpoint(Fail(400, "This model's maximum context length is 8 tokens")) as endpoint:
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "This model's maximum context length is 8 tokens",
+        "This model's maximum prompt length is 131072 but the request contains 136973 tokens.",
+        "Invalid request: Your request exceeded model token limit: 262144",
+        "The decoder prompt (length 21535) is longer than the maximum model length of 16384.",
+        "The prompt (total length 25938) is too long to fit into the model (context length 4096).",
+        "Input prompt (5000 tokens) is too long and exceeds limit of 4096",
+        "request (900 tokens) exceeds the available context size (512 tokens), try increasing it",
+        "Please reduce the length of the messages or completion.",
+    ],
+)
+def test_a_full_context_is_not_the_providers_failure(complaint):
+    with model_endpoint(Fail(400, complaint)) as endpoint:
         refusal = refusal_from(caller_for(endpoint))
     assert refusal.code == "G6_E_LLM_CONTEXT_FULL"
     assert not isinstance(refusal, ProviderFailure)
+
+
+def test_a_limit_on_tokens_a_minute_is_not_a_full_context():
+    with model_endpoint(Fail(429, "You exceeded model token limit for this minute"), "hello") as endpoint:
+        assert caller_for(endpoint).complete(HELLO).text == "hello"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Fail(400, "Failed to call a function.", error_fields={"code": "tool_use_failed"}),
+        Fail(500, "Gemini finished with MALFORMED_FUNCTION_CALL and returned no output"),
+        Say("", finish_reason="MALFORMED_FUNCTION_CALL"),
+        Say("", finish_reason="function_call_filter: MALFORMED_FUNCTION_CALL"),
+    ],
+)
+def test_a_malformed_call_is_the_models_failure_and_gets_no_second_try(reply):
+    with model_endpoint(reply, "a second chance") as endpoint, pytest.raises(Refusal) as raised:
+        caller_for(endpoint).complete(LLMRequest(HELLO.messages, tools=TOOLS))
+    assert raised.value.code == "G6_E_LLM_MALFORMED_CALL"
+    assert not isinstance(raised.value, ProviderFailure)
+
+
+@pytest.mark.parametrize("reason", ["insufficient_system_resource", "network_error", "error", "abort"])
+def test_a_reply_that_the_provider_broke_off_is_its_failure(reason, pauses):
+    with model_endpoint(then=Say("I will", finish_reason=reason)) as endpoint:
+        refusal = refusal_from(caller_for(endpoint))
+    assert (refusal.code, len(endpoint.requests)) == ("G6_E_LLM_UNAVAILABLE", 3)
+    assert reason in refusal.message
+
+
+@pytest.mark.parametrize(
+    ("failure", "seconds"),
+    [
+        (Fail(429, retry_after=45), 45),
+        (Fail(429, retry_after=None, error_fields={"details": [{"retryDelay": "37s"}]}), 37),
+    ],
+)
+def test_the_wait_that_a_provider_asks_for_is_kept(failure, seconds, pauses):
+    lost = []
+    with model_endpoint(failure, "hello") as endpoint:
+        caller_for(endpoint).complete(LLMRequest(HELLO.messages, on_retry=lost.append))
+    assert pauses == [seconds]
+    assert lost[0] > seconds
+
+
+def test_a_wait_of_hours_is_reported_at_once():
+    with model_endpoint(Fail(429, retry_after=7200), "too soon") as endpoint:
+        assert "7200 s" in refusal_from(caller_for(endpoint)).next
+
+
+def test_signatures_of_thoughts_are_sent_back():
+    details = {"reasoning_details": [{"type": "reasoning.encrypted", "data": "a"}]}
+    signature = {"extra_content": {"google": {"thought_signature": "b"}}}
+    first = Say(tool_calls=[("add", {})], message_fields=details, call_fields=signature)
+    with model_endpoint(first, "done") as endpoint:
+        caller = caller_for(endpoint)
+        reply = caller.complete(LLMRequest(HELLO.messages, tools=TOOLS))
+        caller.complete(LLMRequest([*HELLO.messages, reply.as_message()], tools=TOOLS))
+    sent = endpoint.requests[1]["messages"][1]
+    assert sent.items() >= details.items()
+    assert sent["tool_calls"][0].items() >= signature.items()
+
+
+def test_a_setting_that_would_be_dropped_is_refused_when_it_must_arrive():
+    caller = LiteLLMCaller("openai/o3", settings=Settings({"OPENAI_API_KEY": API_KEY}))
+    caller.check(temperature=None, max_tokens=5, reasoning_effort="low")
+    with pytest.raises(ProviderFailure, match=r"does not take temperature=0\.5"):
+        caller.check(temperature=0.5, max_tokens=5)
 
 
 def test_a_slow_provider_times_out():

@@ -19,15 +19,18 @@ class Say:
     tool_calls: tuple | list = ()
     finish_reason: str | None = None
     delay: float = 0
+    message_fields: dict = field(default_factory=dict)
+    call_fields: dict = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Fail:
-    """A provider's error. It asks for an immediate retry unless `retry_after` says otherwise."""
+    """A provider's error. It asks for an immediate retry unless `retry_after` says otherwise, or is None."""
 
     status: int
     message: str = "scripted failure"
-    retry_after: float = 0
+    retry_after: float | None = 0
+    error_fields: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -69,8 +72,10 @@ def model_endpoint(*replies, then=None):
             reply = Fail(400, "the script has no reply left")
         headers = {"Content-Type": "application/json"}
         if isinstance(reply, Fail):
-            body = json.dumps({"error": {"message": reply.message, "type": "scripted"}})
-            send(handler, body.encode(), reply.status, headers | {"Retry-After": str(reply.retry_after)})
+            body = json.dumps({"error": {"message": reply.message, "type": "scripted", **reply.error_fields}})
+            if reply.retry_after is not None:
+                headers["Retry-After"] = str(reply.retry_after)
+            send(handler, body.encode(), reply.status, headers)
             return
         if not isinstance(reply, Say):
             reply = Say(reply if isinstance(reply, str) else json.dumps(reply))
@@ -86,13 +91,14 @@ def model_endpoint(*replies, then=None):
 
 
 def _completion(reply, model, number):
-    message = {"role": "assistant", "content": reply.text}
+    message = {"role": "assistant", "content": reply.text, **reply.message_fields}
     if reply.tool_calls:
         message["tool_calls"] = [
             {
                 "id": f"call_{number}_{index}",
                 "type": "function",
                 "function": {"name": name, "arguments": args if isinstance(args, str) else json.dumps(args)},
+                **reply.call_fields,
             }
             for index, (name, args) in enumerate(reply.tool_calls)
         ]

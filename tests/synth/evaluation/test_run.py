@@ -173,16 +173,35 @@ def test_a_provider_that_never_answers_is_not_scored(run):
     assert run(Say("Hm.", delay=600), "--timeout", 0.3)[0]["unscored"] == 1
 
 
+def test_waiting_for_the_provider_does_not_use_the_models_time(run):
+    run("Done.", "--exp-name", "warm-up")
+    failures = [Fail(429, retry_after=3)]
+    slowed = agent(lambda root: failures.pop() if failures else writing("hello")(root))
+    assert run(slowed, "--timeout", 2.9)[0]["passed"] == 1
+
+
 @pytest.mark.parametrize(
-    "complaint",
+    ("ending", "note"),
     [
-        "This model's maximum context length is 8192 tokens.",
-        "request (900 tokens) exceeds the available context size (512 tokens), try increasing it",
+        (Fail(400, "This model's maximum prompt length is 8192 tokens."), "maximum prompt length"),
+        (Fail(400, "Failed to call a function.", error_fields={"code": "tool_use_failed"}), "Failed to call"),
+        (Say("", finish_reason="content_filter"), "content filter"),
     ],
 )
-def test_a_full_context_is_the_models_failure(run, complaint):
-    reply, _ = run(agent(lambda root: Fail(400, complaint)))
+def test_an_ending_that_the_model_caused_is_scored_and_noted(run, tmp_path, ending, note):
+    reply, _ = run(agent(lambda root: ending))
     assert (reply["failed"], reply["unscored"]) == (1, 0)
+    assert note in saved(tmp_path)["execution_result"]["error_message"]
+
+
+def test_a_token_limit_that_leaves_no_room_for_the_prompt_is_not_scored(run):
+    too_large = Fail(400, "This model's maximum context length is 8192 tokens, and you requested 9000.")
+    assert run(too_large, "--max-tokens", 9000)[0]["unscored"] == 1
+
+
+def test_a_temperature_that_would_be_dropped_is_refused(run):
+    reply, requests = run(RIGHT, "--model", "openai/o3", "--temperature", 0.2)
+    assert ("temperature=0.2" in reply["warning_card"]["message"], requests) == (True, [])
 
 
 def test_bad_calls_are_answered_with_errors_and_the_model_may_recover(run, tmp_path):

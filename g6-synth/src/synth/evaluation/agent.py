@@ -46,6 +46,22 @@ class _OutOfTime(Exception):
     pass
 
 
+class _Clock:
+    """The model's time. What a provider's failures cost is given back."""
+
+    def __init__(self, seconds: float, check_cancelled: Callable[[], None]) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._check_cancelled = check_cancelled
+
+    def check(self) -> None:
+        self._check_cancelled()
+        if time.monotonic() > self._deadline:
+            raise _OutOfTime
+
+    def give_back(self, seconds: float) -> None:
+        self._deadline += seconds
+
+
 def play(
     model: LLMCaller,
     prompt: str,
@@ -54,27 +70,27 @@ def play(
     check_cancelled: Callable[[], None],
 ) -> Episode:
     """Let `model` work through `server` until it stops calling tools or meets a limit."""
-    deadline = time.monotonic() + limits.seconds
-
-    def check_in_time() -> None:
-        check_cancelled()
-        if time.monotonic() > deadline:
-            raise _OutOfTime
-
     episode = Episode([Instruction(prompt)], server.tools)
     try:
-        _converse(episode, model, prompt, server, limits, check_in_time)
+        _converse(episode, model, prompt, server, limits, _Clock(limits.seconds, check_cancelled))
     except _OutOfTime:
         episode.stopped_by = f"Execution timed out after {limits.seconds:g} seconds"
         if not episode.turns:
             episode.outage = f"The provider timed out: no reply at all in {limits.seconds:g} seconds."
     except Refusal as refusal:
         check_cancelled()
-        if refusal.code == llm_codes.CONTEXT_FULL:
+        if _is_the_models_failure(refusal, episode, limits):
             episode.stopped_by = refusal.message
         else:
             episode.outage = refusal.message
     return episode
+
+
+def _is_the_models_failure(refusal: Refusal, episode: Episode, limits: AgentLimits) -> bool:
+    if refusal.code == llm_codes.CONTEXT_FULL:
+        # A token limit that leaves no room for the first prompt is a wrong setting.
+        return episode.turns > 0 or limits.max_tokens is None
+    return refusal.code == llm_codes.MALFORMED_CALL
 
 
 def _converse(
@@ -83,36 +99,43 @@ def _converse(
     prompt: str,
     server: FilesystemServer,
     limits: AgentLimits,
-    check_in_time: Callable[[], None],
+    clock: _Clock,
 ) -> None:
     messages: list[dict[str, Any]] = [
         {"role": "system", "content": SYSTEM_PROMPT},
         {"role": "user", "content": prompt},
     ]
     while episode.turns < limits.turns:
-        check_in_time()
+        clock.check()
         request = LLMRequest(
             tuple(messages),
             tools=episode.tools,
             temperature=limits.temperature,
             max_tokens=limits.max_tokens,
-            check_cancelled=check_in_time,
+            check_cancelled=clock.check,
+            on_retry=clock.give_back,
         )
         reply = model.complete(request)
         episode.turns += 1
         episode.usage += reply.usage
         episode.steps += _spoken(reply)
         if not reply.tool_calls:
-            episode.stopped_by = "The reply was cut off at its token limit" if reply.truncated else None
+            episode.stopped_by = _cut_short_by(reply)
             return
         messages.append(replace(reply, tool_calls=tuple(map(_resendable, reply.tool_calls))).as_message())
         for call in reply.tool_calls:
-            check_in_time()
+            clock.check()
             arguments = arguments_of(call)
             shown = _BAD_ARGUMENTS if arguments is None else server.call(call.name, arguments)
             episode.steps.append(ToolResult(call.id, shown))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": shown})
     episode.stopped_by = f"Max turns ({limits.turns}) exceeded"
+
+
+def _cut_short_by(reply: LLMReply) -> str | None:
+    if reply.filtered:
+        return "The reply was ended by a content filter, or refused by the model (content_filter)"
+    return "The reply was cut off at its token limit" if reply.truncated else None
 
 
 def _spoken(reply: LLMReply) -> list[Step]:

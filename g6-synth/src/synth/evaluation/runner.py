@@ -60,7 +60,7 @@ def model_player(
 ) -> Player:
     options = {} if reasoning_effort == "default" else {"reasoning_effort": reasoning_effort}
     caller = model_caller(model, root, api_base=api_base, options=options)
-    caller.check()
+    caller.check(temperature=limits.temperature, max_tokens=limits.max_tokens, **options)
     return Player(caller.model, lambda _: caller, limits, reasoning_effort=reasoning_effort)
 
 

@@ -1,11 +1,10 @@
 """The caller for any model that LiteLLM names."""
 
 import logging
-import math
 import os
-import random
 import re
 import threading
+import time
 import warnings
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,11 +14,11 @@ from g6.core import Refusal, require
 from g6.core.kernel.deadline import Overdue, pause, run_within
 from g6.core.kernel.keys import Settings, load_settings, settings_file
 from g6.core.llm import codes
+from g6.core.llm._failures import parse_seconds, pause_after, refusal_for, require_finished
 from g6.core.llm._protocol import LLMReply, LLMRequest, ProviderFailure, ToolCall, Usage
 
 _DEFAULT_TIMEOUT_SECONDS = 180.0
-_FIRST_PAUSE_SECONDS = 0.5
-_LONGEST_PAUSE_SECONDS = 30.0
+_LONGEST_PAUSE_SECONDS = 600.0
 _LONGEST_DETAIL = 400
 _FORMAT_COMPLAINT = re.compile(r"response_format|json_schema|json_object|json mode", re.IGNORECASE)
 # Without these, importing LiteLLM downloads tables, and some versions load any `.env` they find.
@@ -29,7 +28,13 @@ _OFFLINE_IMPORT = {
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
 }
 _AWS_OPTIONS = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token", "aws_region_name")
-_PROVIDER_FIELDS = ("reasoning_content", "thinking_blocks", "reasoning_items")
+_PROVIDER_FIELDS = (
+    "reasoning_content",
+    "thinking_blocks",
+    "reasoning_items",
+    "reasoning_details",
+    "extra_content",
+)
 _import_lock = threading.Lock()
 
 
@@ -60,9 +65,23 @@ class LiteLLMCaller:
         self._attempts = attempts
         self._options = dict(options or {})
 
-    def check(self) -> None:
-        """Raise `ProviderFailure` if LiteLLM, the provider's name or its key is missing. No network."""
-        self._connection(_load_litellm())
+    def check(self, **sampling: Any) -> None:
+        """Raise `ProviderFailure` if LiteLLM, the provider's name or its key is missing. No network.
+
+        `complete` leaves out a parameter that the model does not take. Name those that must reach it,
+        such as `temperature=0.2`, and this refuses instead. A value of None is not checked."""
+        litellm = _load_litellm()
+        self._connection(litellm)
+        wanted = {name: value for name, value in sampling.items() if value is not None}
+        model, provider = litellm.get_llm_provider(self.model)[:2]
+        sent = partial(litellm.get_optional_params, model, custom_llm_provider=provider, drop_params=True)
+        for name, value in wanted.items():
+            if sent(**wanted) == sent(**{other: wanted[other] for other in wanted if other != name}):
+                raise ProviderFailure(
+                    codes.NOT_CONFIGURED,
+                    f"`{self.model}` does not take {name}={value}, so it would not be sent.",
+                    next="Leave that setting out, or choose another model.",
+                )
 
     def complete(self, request: LLMRequest) -> LLMReply:
         litellm = _load_litellm()
@@ -70,19 +89,27 @@ class LiteLLMCaller:
         formats = _response_formats(request)
         attempt = 1
         while True:
+            started = time.monotonic()
             send = partial(litellm.completion, **arguments, **formats[0])
             response = self._attempt(send, request)
             if isinstance(response, LLMReply):
                 return response
-            refusal = self._refusal(response, litellm)
+            detail = " ".join(self._settings.redact(str(response)).split())[:_LONGEST_DETAIL]
+            message = f"Calling `{self.model}` failed: {detail}"
+            refusal = refusal_for(response, message, litellm, tools_offered=bool(request.tools))
             if refusal.code == codes.REJECTED and formats[1:] and _FORMAT_COMPLAINT.search(str(response)):
                 del formats[0]
-            elif refusal.code in (codes.UNAVAILABLE, codes.TIMEOUT) and attempt < self._attempts:
-                pause(_pause_after(response, attempt), request.check_cancelled)
-                attempt += 1
-            else:
-                # The provider's own exception may quote the key, so it is not chained.
+                continue
+            # The provider's own exception may quote the key, so it is not chained.
+            if refusal.code not in (codes.UNAVAILABLE, codes.TIMEOUT) or attempt >= self._attempts:
                 raise refusal
+            seconds = pause_after(response, attempt)
+            if seconds > _LONGEST_PAUSE_SECONDS:
+                advice = f"Try again in {seconds:g} s, as the provider asks."
+                raise ProviderFailure(refusal.code, message, next=advice)
+            request.on_retry(time.monotonic() - started + seconds)
+            pause(seconds, request.check_cancelled)
+            attempt += 1
 
     def _connection(self, litellm: Any) -> dict[str, Any]:
         """Where to call and with which key. Keys are passed as arguments, never by the environment."""
@@ -126,21 +153,6 @@ class LiteLLMCaller:
         except Overdue as error:
             return error
 
-    def _refusal(self, error: Exception, litellm: Any) -> Refusal:
-        detail = " ".join(self._settings.redact(str(error)).split())[:_LONGEST_DETAIL]
-        message = f"Calling `{self.model}` failed: {detail}"
-        status = getattr(error, "status_code", None) or 500
-        # Older LiteLLM releases don't know llama.cpp's wording.
-        if isinstance(error, litellm.ContextWindowExceededError) or "available context size" in detail:
-            return Refusal(codes.CONTEXT_FULL, message, next="Send less text, or use a larger model.")
-        if isinstance(error, Overdue | litellm.Timeout):
-            return ProviderFailure(codes.TIMEOUT, message, next="Try again, or raise G6_MODEL_TIMEOUT.")
-        if status in (401, 402, 403):
-            return ProviderFailure(codes.DENIED, message, next="Check the provider's key and account.")
-        if 400 <= status < 500 and status not in (408, 409, 429):
-            return ProviderFailure(codes.REJECTED, message, next="Check the model's name and G6_API_BASE.")
-        return ProviderFailure(codes.UNAVAILABLE, message, next="Try again later, or check G6_API_BASE.")
-
 
 def _load_litellm() -> Any:
     with _import_lock:
@@ -171,18 +183,10 @@ def _own_api_base(model: str, settings: Settings) -> str | None:
 
 def _timeout_setting(settings: Settings) -> float:
     text = settings.get("G6_MODEL_TIMEOUT")
-    seconds = _DEFAULT_TIMEOUT_SECONDS if text is None else _seconds(text)
+    seconds = _DEFAULT_TIMEOUT_SECONDS if text is None else parse_seconds(text)
     if not seconds:
         raise _not_configured(f"G6_MODEL_TIMEOUT is `{text}`.", "it to a positive number of seconds")
     return seconds
-
-
-def _seconds(text: str) -> float | None:
-    try:
-        seconds = float(text)
-    except ValueError:
-        return None
-    return seconds if 0 <= seconds < math.inf else None
 
 
 def _request_arguments(request: LLMRequest) -> dict[str, Any]:
@@ -207,16 +211,9 @@ def _response_formats(request: LLMRequest) -> list[dict[str, Any]]:
     ]
 
 
-def _pause_after(error: Exception, attempt: int) -> float:
-    headers = getattr(error, "litellm_response_headers", None) or {}
-    seconds = _seconds(headers.get("retry-after", ""))
-    if seconds is None:
-        seconds = _FIRST_PAUSE_SECONDS * 2 ** (attempt - 1) * random.uniform(1, 1.5)
-    return min(seconds, _LONGEST_PAUSE_SECONDS)
-
-
 def _reply(response: Any, model: str) -> LLMReply:
     choice = response.choices[0]
+    require_finished(choice)
     usage = response.usage
     return LLMReply(
         text=choice.message.content or "",
@@ -228,8 +225,15 @@ def _reply(response: Any, model: str) -> LLMReply:
         ),
         truncated=choice.finish_reason == "length",
         tool_calls=tuple(
-            ToolCall(each.id, each.function.name or "", each.function.arguments or "")
+            ToolCall(each.id, each.function.name or "", each.function.arguments or "", _provider_fields(each))
             for each in choice.message.tool_calls or ()
         ),
-        provider_fields={name: value for name in _PROVIDER_FIELDS if (value := choice.message.get(name))},
+        provider_fields=_provider_fields(choice.message),
+        filtered=choice.finish_reason == "content_filter",
     )
+
+
+def _provider_fields(part: Any) -> dict[str, Any]:
+    """LiteLLM keeps the fields that it knows on a message or call itself, and the rest in a mapping."""
+    unknown = part.get("provider_specific_fields") or {}
+    return {name: value for name in _PROVIDER_FIELDS if (value := part.get(name) or unknown.get(name))}

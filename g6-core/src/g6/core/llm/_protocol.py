@@ -35,6 +35,8 @@ class ToolCall:
     id: str
     name: str
     arguments: str
+    provider_fields: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The signature of the thought behind the call, which some providers want back."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class LLMRequest:
     max_tokens: int | None = None
     check_cancelled: Callable[[], None] = never_cancelled
     """Called often while waiting; whatever it raises ends the call."""
+    on_retry: Callable[[float], None] = lambda seconds: None
+    """Told the seconds that a provider's failure costs: the failed try, and the pause about to begin."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class LLMReply:
     tool_calls: tuple[ToolCall, ...] = ()
     provider_fields: Mapping[str, Any] = field(default_factory=dict)
     """The model's thoughts and their signatures, which some providers want back in the next request."""
+    filtered: bool = False
+    """A content filter, or the model's own refusal, ended the reply."""
 
     def as_message(self) -> dict[str, Any]:
         """The reply as the next message of the conversation."""
@@ -68,6 +74,7 @@ class LLMReply:
                     "id": each.id,
                     "type": "function",
                     "function": {"name": each.name, "arguments": each.arguments},
+                    **each.provider_fields,
                 }
                 for each in self.tool_calls
             ]
