@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -100,3 +103,15 @@ def test_skills_are_exported_and_an_edited_one_is_kept(run, tmp_path):
 def test_a_plugin_name_that_could_not_work_is_refused(g6, tmp_path, name):
     assert g6("plugin", "new", name, cwd=tmp_path).returncode == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_two_new_plugins_are_collected_together_by_the_hints_as_pasted(g6, tmp_path):
+    folder = tmp_path / "c$(echo X) 'd"
+    hints = [g6("plugin", "new", name, "--out", folder).stdout.splitlines()[-1] for name in ("one", "two")]
+    paths = [subprocess.getoutput(hint.replace("pytest", "echo", 1)) for hint in hints]
+    assert paths == [str(folder / "one"), str(folder / "two")]
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(f"{path}/src" for path in paths)}
+    assert (
+        subprocess.run([sys.executable, "-m", "pytest", "--collect-only"], cwd=folder, env=env).returncode
+        == 0
+    )

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from g6.core import Refusal
 from g6.core.keys import Settings, load_settings, settings_file
 
 
@@ -46,3 +47,14 @@ def test_redaction_covers_overridden_keys_and_url_credentials():
     settings = Settings({"A_API_KEY": "first-secret", "B_API_KEY": "none"}, {"A_API_KEY": "second-secret"})
     redacted = settings.redact("first-secret, second-secret, none, https://me:pw@host.test/v1")
     assert redacted == "[redacted], [redacted], none, https://[redacted]@host.test/v1"
+
+
+@pytest.mark.parametrize(
+    "line", ['G6_API_BASE="http://sk-secret', "G6_API_BASE http://sk-secret", "G6_API_BASE:http://sk-secret"]
+)
+def test_a_malformed_line_is_refused_by_its_number_and_is_not_quoted(own_file, g6, line):
+    own_file.write_text(f"G6_MODEL=a/b\r\n\r\n{line}\nG6_MODEL_TIMEOUT=5\n")
+    with pytest.raises(Refusal, match=r"\.env, line 3,") as refused:
+        load_settings()
+    assert "sk-secret" not in str(refused.value)
+    assert f"{own_file}, line 3," in g6("doctor").stdout

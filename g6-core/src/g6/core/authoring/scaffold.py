@@ -84,11 +84,11 @@ def write_plugin(distribution: str, kind: str, parent: Path) -> Path:
         "SampleName": name.title().replace("_", ""),
     }
     for source in template.folder.glob("[!_]*.py"):
-        folder = "tests" if source.name.startswith("test_") else f"src/{package}"
+        # pytest can't collect two test files of one name in one run.
+        is_test = source.name.startswith("test_")
+        path = f"tests/{source.stem}_{package}.py" if is_test else f"src/{package}/{source.name}"
         text = source.read_text(encoding="utf-8")
-        files[f"{folder}/{source.name}"] = re.sub(
-            "|".join(replacements), lambda old: replacements[old[0]], text
-        )
+        files[path] = re.sub("|".join(replacements), lambda old: replacements[old[0]], text)
     with staged_directory(parent / distribution) as staging:
         for path, text in files.items():
             (staging / path).parent.mkdir(parents=True, exist_ok=True)

@@ -8,8 +8,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
+from g6.core.kernel import codes
 from g6.core.kernel.files import read_text
+from g6.core.kernel.home import g6_home
+from g6.core.kernel.results import Refusal
 
 _MAX_FILE_BYTES = 1_000_000
 _SECRET_NAME = re.compile(r"(KEY|KEY_ID|TOKEN|SECRET|PASSWORD)$")
@@ -48,11 +52,6 @@ class Settings:
         return _URL_CREDENTIALS.sub("[redacted]", text)
 
 
-def g6_home() -> Path:
-    """`~/.g6`, or the folder that `G6_HOME` names."""
-    return Path(os.environ.get("G6_HOME") or "~/.g6").expanduser()
-
-
 def settings_file() -> Path:
     return g6_home() / ".env"
 
@@ -68,4 +67,16 @@ def load_settings(*files: Path) -> Settings:
 
 
 def _read_dotenv(path: Path) -> Mapping[str, str | None]:
-    return dotenv_values(stream=io.StringIO(read_text(path, limit=_MAX_FILE_BYTES)))
+    text = read_text(path, limit=_MAX_FILE_BYTES)
+    for binding in parse_stream(io.StringIO(text)):
+        # A dropped G6_API_BASE would send a local server's calls to a provider.
+        if binding.error or (binding.key and binding.value is None and not binding.key.isidentifier()):
+            written = binding.original.string
+            line = binding.original.line + written[: -len(written.lstrip())].count("\n")
+            # The line may hold a key, so it is not quoted.
+            raise Refusal(
+                codes.CONFIG_INVALID,
+                f"{path}, line {line}, is not `NAME=value`.",
+                "Look for a missing `=` or an unclosed quote.",
+            )
+    return dotenv_values(stream=io.StringIO(text))

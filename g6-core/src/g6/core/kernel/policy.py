@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from g6.core.kernel import codes
 from g6.core.kernel.config import configured_roots
+from g6.core.kernel.home import g6_home
 from g6.core.kernel.results import Refusal
 
 _SCALARS = {str, int, float, bool, type(None)}
@@ -96,7 +97,7 @@ class Policy:
 
 def _is_g6s_own(path: Path, holders: list[Path]) -> bool:
     """A wide root, such as the home folder, must not let a client read keys or grant itself access."""
-    from g6.core.kernel.keys import g6_home, settings_file
+    from g6.core.kernel.keys import settings_file
 
     def folded(path: Path) -> Path:
         # macOS and Windows open a file under any letter case.

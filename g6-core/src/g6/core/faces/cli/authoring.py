@@ -1,9 +1,11 @@
 """`g6 skills export` and `g6 plugin new`."""
 
+import shlex
 from pathlib import Path
 
 import click
 
+from g6.core.faces.terminal import printable
 from g6.core.kernel.registry import get_registry
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -39,8 +41,9 @@ def new(name: str, kind: str, out: Path) -> None:
     from g6.core.authoring.scaffold import write_plugin
 
     folder = write_plugin(name, kind, out).absolute()
-    click.echo(f'Wrote {folder}. In the environment that has G6:\n  pip install -e "{folder}[test]"')
-    click.echo(f'  pytest "{folder}"')
+    click.echo(printable(f"Wrote {folder}. In the environment that has G6:"))
+    click.echo(printable(f"  pip install -e {shlex.quote(f'{folder}[test]')}"))
+    click.echo(printable(f"  pytest {shlex.quote(str(folder))}"))
 
 
 COMMANDS = [skills, plugin]

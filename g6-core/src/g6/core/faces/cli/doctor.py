@@ -1,6 +1,7 @@
 """`g6 doctor`: what is installed, and what is wrong with it."""
 
 import platform
+from pathlib import Path
 from typing import Any, cast
 
 import click
@@ -23,7 +24,7 @@ def doctor(context: click.Context, as_json: bool) -> None:
     from g6.core.sandbox import available_isolation
 
     cast(click.Group, context.find_root().command).list_commands(context)
-    problems = _plugin_problems() + _setting_problems()
+    problems = _plugin_problems() + _setting_problems() + _dotenv_problems()
     report = {
         "python": platform.python_version(),
         "isolation": available_isolation().model_dump(),
@@ -72,6 +73,16 @@ def _setting_problems() -> list[str]:
         ]
     except Refusal as refusal:
         return [*problems, refusal.message]
+
+
+def _dotenv_problems() -> list[str]:
+    from g6.core.kernel.keys import load_settings
+
+    try:
+        load_settings(Path(".mcp_env"))
+    except Refusal as refusal:
+        return [f"{refusal.message} {refusal.next or ''}".strip()]
+    return []
 
 
 def _show(report: dict[str, Any]) -> None:
