@@ -16,6 +16,7 @@ UV = str(Path(sys.executable).with_name("uv"))
 THIRD_PARTY = [
     "click", "faker", "filelock", "jinja2", "jsonschema", "landlockpy", "mcp", "pathspec", "pluggy", "psutil",
     "pydantic", "pypdf", "pytest", "python-dotenv", "pyyaml", "rich", "seccompy", "setuptools",
+    "tomlkit",
 ]  # fmt: skip
 
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import click
 
-from g6.core.faces.hosts import HOSTS, server_settings
-from g6.core.faces.terminal import json_option, root_option
+from g6.core.faces.hosts.settings import HOSTS, Host, server_settings
+from g6.core.faces.terminal import json_option, printable, root_option
 from g6.core.kernel.extras import require
 from g6.core.kernel.policy import Policy
 
+_SDK = "mcp.server.mcpserver", "mcp>=2.4,<3"
 _expose_option: Callable[[Any], Any] = click.option(
     "--expose-ops", is_flag=True, help="Also list each allowed op as a tool of its own, `component__op`."
 )
@@ -34,7 +35,7 @@ def mcp(context: click.Context, roots: tuple[Path, ...], expose_ops: bool, http:
         return
     policy = Policy.mcp(roots)
     _ = policy.roots  # A broken G6_CODE_CONFIG should stop the person now, not an agent later.
-    require("mcp.server.mcpserver", package="mcp>=2.4,<3")
+    require(*_SDK)
 
     import asyncio
     import secrets
@@ -61,6 +62,12 @@ def mcp(context: click.Context, roots: tuple[Path, ...], expose_ops: bool, http:
 @root_option
 @_expose_option
 @click.option("--allow", multiple=True, metavar="COMPONENT[.OP]", help="Add to G6_MCP_SENSITIVE. Repeatable.")
+@click.option("--write", is_flag=True, help="Merge the entry into the host's file, and keep the rest.")
+@click.option(
+    "--file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="With --write: another file than the usual.",
+)
 @json_option
 @click.pass_context
 def config(
@@ -69,19 +76,45 @@ def config(
     roots: tuple[Path, ...],
     expose_ops: bool,
     allow: tuple[str, ...],
+    write: bool,
+    file: Path | None,
     as_json: bool,
 ) -> None:
-    """Print the settings that make a host start this server, with your G6_* variables.
+    """Print or write the settings that make a host start this server, with your G6_* variables.
 
-    With HOST, standard output is just that host's JSON; without, every host is shown.
+    With HOST, standard output is just that host's settings; without, every host is shown.
+    With --write and no --root, a file in the project makes the current folder the root.
     """
+    from g6.core.faces.hosts.merging import merge_entry, settings_text
+
+    if (write and not host) or (file and not write):
+        raise click.UsageError("--write needs a HOST, and --file needs --write.")
     server_flags = context.parent.params if context.parent else {}
-    server = server_settings(
-        [*server_flags["roots"], *roots], expose_ops or server_flags["expose_ops"], allow
-    )
-    if as_json and not host:
-        click.echo(json.dumps({name: HOSTS[name].settings(server) for name in HOSTS}, indent=2))
+    folders = [*server_flags["roots"], *roots]
+    if host and write and not folders and not file and not HOSTS[host].file.is_absolute():
+        folders = [Path()]
+    server = server_settings(folders, expose_ops or server_flags["expose_ops"], allow)
+    if host and write:
+        require(*_SDK)
+        target = (file or HOSTS[host].file).absolute()
+        merge_entry(HOSTS[host], server, target)
+        if not as_json:
+            _say_what_was_granted(HOSTS[host], target, folders, server["env"]["G6_MCP_SENSITIVE"])
+            return
+    if as_json:
+        settings = {name: each.settings(server) for name, each in HOSTS.items()}
+        click.echo(json.dumps(settings[host] if host else settings, indent=2))
         return
     for name in [host] if host else HOSTS:
-        click.secho(f"# {HOSTS[name].title}: {HOSTS[name].location}", bold=True, err=bool(host))
-        click.echo(json.dumps(HOSTS[name].settings(server), indent=2))
+        click.secho(f"# {HOSTS[name].title}: {HOSTS[name].file}", bold=True, err=bool(host))
+        click.echo(settings_text(HOSTS[name], server), nl=False)
+
+
+def _say_what_was_granted(host: Host, file: Path, roots: list[Path], allowed: str) -> None:
+    folders = ", ".join(str(root.resolve()) for root in roots) or "none; add one with `--root DIR`"
+    lines = [
+        f"Added G6 to {file}. Restart {host.title}, and trust the server if it asks.",
+        f"Folders that the agent may name: {folders}",
+        f"Sensitive ops that it may run: {allowed or 'none; add one with `--allow COMPONENT[.OP]`'}",
+    ]
+    click.echo(printable("\n".join(lines)))

@@ -1,4 +1,4 @@
-"""The settings with which MCP hosts start `g6 mcp`."""
+"""Each host's settings file, and the entry that starts G6 from it."""
 
 import os
 import sys
@@ -6,31 +6,41 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import click
+
 from g6.core.kernel.policy import Policy
 
+SERVER_NAME = "g6"
 # By convention, the endings of the settings that name a file or folder.
 _PATH_SETTINGS = ("_CONFIG", "_HOME", "_SERVERS")
 
 
 class Host(NamedTuple):
     title: str
-    location: str
+    file: Path
+    """A relative path starts from the project's folder."""
     section: str = "mcpServers"
     names_transport: bool = True
+    reads_toml: bool = False
+
+    def entry(self, server: dict[str, Any]) -> dict[str, Any]:
+        return {"type": "stdio", **server} if self.names_transport else server
 
     def settings(self, server: dict[str, Any]) -> dict[str, Any]:
-        return {self.section: {"g6": {"type": "stdio", **server} if self.names_transport else server}}
+        return {self.section: {SERVER_NAME: self.entry(server)}}
 
 
 HOSTS = {
-    "claude-code": Host("Claude Code", ".mcp.json in the project"),
+    "claude-code": Host("Claude Code", Path(".mcp.json")),
     "claude-desktop": Host(
         "Claude Desktop",
-        "claude_desktop_config.json (Settings, Developer, Edit Config)",
+        Path(click.get_app_dir("Claude")).with_name("Claude") / "claude_desktop_config.json",
         names_transport=False,
     ),
-    "cursor": Host("Cursor", ".cursor/mcp.json in the project or in your home folder"),
-    "vscode": Host("VS Code", ".vscode/mcp.json in the project", section="servers"),
+    "codex": Host("Codex", Path(".codex/config.toml"), "mcp_servers", names_transport=False, reads_toml=True),
+    "cursor": Host("Cursor", Path(".cursor/mcp.json")),
+    "gemini-cli": Host("Gemini CLI", Path(".gemini/settings.json"), names_transport=False),
+    "vscode": Host("VS Code", Path(".vscode/mcp.json"), "servers"),
 }
 
 

@@ -1,0 +1,1 @@
+"""The settings with which MCP hosts start `g6 mcp`."""
