@@ -29,6 +29,19 @@ def test_an_agents_own_words_find_the_op(need, expected):
     assert f"{best.component}.{best.op}" == expected
 
 
-@pytest.mark.parametrize("need", ["", "the of and", "xylophone"])
+@pytest.mark.parametrize(
+    "need",
+    [
+        "",
+        "the of and",
+        "xylophone",
+        "git commit",
+        "write a poem",
+        "build a docker image",
+        "run the dev server",
+        "check the weather",
+        "send an email to my team",
+    ],
+)
 def test_nothing_is_found_for_words_that_match_nothing(need):
     assert find(need) == []

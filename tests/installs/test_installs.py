@@ -64,7 +64,7 @@ def test_core_alone_serves_an_empty_list_once_its_hint_is_followed(environment, 
     assert refused.stderr.startswith("G6_E_EXTRA_NOT_INSTALLED")
     env.run("bash", "-c", refused.stderr[refused.stderr.index("pip install") :])
     with mcp_session(program=env.bin / "g6") as session:
-        assert set(session.tools()) == {"g6_list", "g6_find", "g6_describe", "g6_invoke"}
+        assert set(session.tools()) == {"g6_list", "g6_find", "g6_describe", "g6_read", "g6_invoke"}
         assert session.call("g6_list")["components"] == []
 
 

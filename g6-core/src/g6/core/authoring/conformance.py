@@ -52,7 +52,9 @@ def run_case(block: Block, op: str, case: Case) -> CaseRun:
         for name, text in case.files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(text.encode())
-        call = Call(Policy(trusted=False, allowed=frozenset({block.name}), given_roots=(root,)))
+        call = Call(
+            Policy(trusted=False, allowed=frozenset({block.name}), given_roots=(root,)), recorded=False
+        )
         with watch_writes(root) as wrote:
             result = block.invoke(op, case.args, call)
     declared = block.op(op)

@@ -1,10 +1,11 @@
-"""Core's own ops: list, find, describe and invoke. The CLI and the MCP server both call these."""
+"""Core's own ops: list, find, describe, read and invoke. The CLI and the MCP server both call these."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from g6.core.faces import discovery
+from g6.core.faces import brief, discovery
 from g6.core.kernel import codes, plugins
 from g6.core.kernel.blocks import Block, Component, checked_name
 from g6.core.kernel.calls import Call
@@ -12,7 +13,7 @@ from g6.core.kernel.contracts import Cost, Effect, Maturity
 from g6.core.kernel.models import Output, Params
 from g6.core.kernel.ops import Op, op
 from g6.core.kernel.registry import get_registry
-from g6.core.kernel.results import Result, WarningCard
+from g6.core.kernel.results import Refusal, Result, WarningCard
 
 
 class CatalogReply(Output):
@@ -56,6 +57,11 @@ class Listing(CatalogReply):
 class Matches(CatalogReply):
     matches: list[discovery.Match]
 
+    def card(self) -> WarningCard:
+        if self.matches:
+            return super().card()
+        return WarningCard(codes.LISTED, "No installed op fits this job.", "Do it with another tool.")
+
 
 class Description(CatalogReply):
     component: str
@@ -69,19 +75,34 @@ class ListParams(Params):
 
 
 class FindParams(Params):
-    query: str = Field(max_length=10_000, description="The job, in your own words.")
-    limit: int = Field(5, ge=1, le=100, description="The most matches to return.")
+    query: str = Field(max_length=10_000)
+    limit: int = Field(5, ge=1, le=100)
 
 
 class DescribeParams(Params):
-    component: str = Field(description="A component's name, from g6_list or g6_find.")
-    op: str | None = Field(None, description="One of its ops, for that op's schemas and example.")
+    component: str
+    op: str | None = None
 
 
 class InvokeParams(Params):
-    component: str = Field(description="A component's name, from g6_list or g6_find.")
-    op: str = Field(description="One of its ops.")
-    args: dict[str, Any] = Field(default_factory=dict, description="The op's arguments; see g6_describe.")
+    component: str
+    op: str
+    args: dict[str, Any] = Field(default_factory=dict)
+    brief: bool = Field(False, description="Reply as g6_read does.")
+
+
+class ReadParams(Params):
+    component: str = ""
+    op: str = ""
+    args: dict[str, Any] = Field(default_factory=dict)
+    brief: bool = True
+    cursor: str = Field("", description="Alone, from a reply's `next_page`.")
+
+    @model_validator(mode="after")
+    def _names_an_op_or_a_page(self) -> Self:
+        if not self.cursor and not (self.component and self.op):
+            raise ValueError("give `component` and `op`, or a `cursor`")
+        return self
 
 
 @op(effect="read")
@@ -117,20 +138,45 @@ def g6_describe(params: DescribeParams, call: Call) -> Description:
     return Description(component=component.name, summary=component.summary, guide=guide, ops=ops)
 
 
+@op(effect="read")
+def g6_read(params: ReadParams, call: Call) -> Result:
+    """Run an op that only reads or previews, and get a brief reply. Paths start from the project's root."""
+    if params.cursor:
+        return brief.page_at(params.cursor)
+    if get_registry().op(params.component, params.op).effect != "read":
+        raise Refusal(
+            codes.NOT_READ_ONLY,
+            f"`{params.component}.{params.op}` does not declare that it only reads.",
+            "Call it with g6_invoke; `brief: true` gives the same short reply.",
+        )
+    return _invoke(params, call)
+
+
 @op(effect="irreversible")
 def g6_invoke(params: InvokeParams, call: Call) -> Result:
-    """Run one op of a component. The reply lists what was checked, or refuses with a code."""
-    return get_registry().invoke(params.component, params.op, params.args, call)
+    """Run any op. One that has `dry_run` does nothing until that is false."""
+    return _invoke(params, call)
 
 
-CATALOG = Block(
-    "g6", "What is installed, and how to call it.", ops=[g6_list, g6_find, g6_describe, g6_invoke]
+class _Catalog(Block):
+    def _run_and_record(self, op: Op, args: Mapping[str, Any], call: Call) -> Result:
+        # The ledger hears of the op that was asked for, and not of the asking.
+        return self._run(op, args, call)
+
+
+CATALOG = _Catalog(
+    "g6", "What is installed, and how to call it.", ops=[g6_list, g6_find, g6_describe, g6_read, g6_invoke]
 )
 
 
 def plugin_tools() -> dict[str, Op]:
     """The MCP tools that plugins add."""
     return plugins.collect("g6_mcp_tools", key=_tool_name, taken=CATALOG.ops)
+
+
+def _invoke(params: InvokeParams | ReadParams, call: Call) -> Result:
+    result = get_registry().invoke(params.component, params.op, params.args, call)
+    return brief.paged(brief.brief_form(result, params.component, params.op)) if params.brief else result
 
 
 def _tool_name(tool: object) -> str:

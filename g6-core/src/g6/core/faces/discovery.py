@@ -18,6 +18,11 @@ _FILLER = frozenset(
         "please s so some that the them then this to want we what when where which with you your",
     )
 )
+# These say too little about a job to pick an op alone: "write a poem" is not `write_files`.
+_VAGUE_WORDS = (
+    "add apply build change check code create data delete edit file find fix folder generate get list make "
+    "module move new open project python read remove run save search send set show start text update write"
+)
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ions?|ings?|ers?|ies|ied|es|ed|ly|[ey]|(?<!s)s)$")
 
 
@@ -29,7 +34,7 @@ class Match(Output):
 
 
 def find(query: str, limit: int = 5) -> list[Match]:
-    """The ops that share the most telling words with `query`, best first."""
+    """The ops that fit the job in `query`, best first; none if it shares only a stray word with each."""
     entries = [entry for component in get_registry().components.values() for entry in _entries(component)]
     wanted = _stems(query)
     holders = Counter(stem for _, weights in entries for stem in wanted & weights.keys())
@@ -37,9 +42,15 @@ def find(query: str, limit: int = 5) -> list[Match]:
     scored = [
         match.model_copy(update={"score": round(sum(rarity[stem] * weights[stem] for stem in shared), 3)})
         for match, weights in entries
-        if (shared := wanted & weights.keys())
+        if (shared := wanted & weights.keys()) and _fits(match, shared, wanted)
     ]
     return sorted(scored, key=lambda match: -match.score)[:limit]
+
+
+def _fits(match: Match, shared: set[str], wanted: set[str]) -> bool:
+    specific = shared - _stems(_VAGUE_WORDS)
+    is_named = bool(specific & _stems(match.op or match.component))
+    return is_named or (bool(specific) and len(shared) > 1) or len(shared) >= len(wanted) * 2 / 3
 
 
 def _entries(component: Component) -> Iterator[tuple[Match, dict[str, float]]]:
@@ -51,7 +62,10 @@ def _entries(component: Component) -> Iterator[tuple[Match, dict[str, float]]]:
         match = Match(component=component.name, op=op.name, purpose=op.purpose, score=0)
         # Each word of a long name says less: "rename" means `rename` before `rename_module`.
         in_name = 2 + 1 / max(1, len(_stems(op.name)))
-        yield match, _weights((about, 0.6), (op.purpose, 1.6), (op.keywords, 2), (op.name, in_name))
+        yield (
+            match,
+            _weights((about, 0.6), (op.purpose, 1.6), (f"{op.keywords} {op.job}", 2), (op.name, in_name)),
+        )
 
 
 def _weights(*texts: tuple[str, float]) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Components, and blocks: the components that have ops. Every call of an op passes through here."""
 
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from g6.core.kernel import codes
+from g6.core.kernel import codes, ledger
 from g6.core.kernel.calls import Call
 from g6.core.kernel.contracts import ParamContract
 from g6.core.kernel.models import Output
@@ -112,7 +113,24 @@ class Block(Component):
 
     def invoke(self, op: str, args: Mapping[str, Any] | None = None, call: Call | None = None) -> Result:
         """Permits, validates and runs one op. Whatever goes wrong comes back as a refusal."""
-        return answer(lambda: self._run(self.op(op), {} if args is None else args, call or Call()))
+        return answer(lambda: self._run_and_record(self.op(op), {} if args is None else args, call or Call()))
+
+    def _run_and_record(self, op: Op, args: Mapping[str, Any], call: Call) -> Result:
+        started = time.perf_counter()
+        result = answer(lambda: self._run(op, args, call))
+        if call.recorded:
+            seconds = time.perf_counter() - started
+            # A plugin's `checks_run` may raise, and the ledger must never fail a call.
+            try:
+                checks = op.checks_run(result.fields) if op.checks_run else ()
+                subject = result.fields.get(op.subject) if op.subject else None
+                ledger.record_call(self._name_in_ledger(op), result.code, result.ok, seconds, checks, subject)
+            except Exception:
+                pass
+        return result
+
+    def _name_in_ledger(self, op: Op) -> str:
+        return f"{self.name}.{op.name}"
 
     def _run(self, op: Op, args: Mapping[str, Any], call: Call) -> Result:
         if op.sensitive and not call.policy.allows(self.name, op.name):

@@ -24,13 +24,15 @@ class Code(str):
 
 
 DRAFT = Code("G6_E_DRAFT", "The op finished. Nothing was checked beyond what the reply lists.")
-DRY_RUN = Code("G6_E_DRY_RUN", "This was a dry run, so nothing was done.")
+DRY_RUN = Code("G6_E_DRY_RUN", "DRY RUN, not a pass: the op did not run, so nothing was tested or written.")
 LISTED = Code("G6_E_LISTED", "Read from the installed plugins' declarations; no op ran.")
 
 UNKNOWN_COMPONENT = Code("G6_E_UNKNOWN_COMPONENT", "No installed plugin has a component of that name.")
 UNKNOWN_OP = Code("G6_E_UNKNOWN_OP", "The component has no op, or the server no tool, of that name.")
 INPUT_VALIDATION = Code("G6_E_INPUT_VALIDATION", "The arguments don't fit the op's parameters.")
 
+NOT_READ_ONLY = Code("G6_E_OP_NOT_READ_ONLY", "`g6_read` was given an op that does more than read.")
+PAGE_EXPIRED = Code("G6_E_PAGE_EXPIRED", "This server no longer holds the reply that the cursor belongs to.")
 NO_BLOCK = Code("G6_E_NO_BLOCK", "The component has no ops to invoke; its guide says how to use it.")
 COMPONENT_UNLOADABLE = Code("G6_E_NAV_COMPONENT_UNLOADABLE", "The plugin is installed but failed to load.")
 SENSITIVE_DENIED = Code("G6_E_SENSITIVE_COMPONENT_DENIED", "The op is sensitive and has not been allowed.")

@@ -16,6 +16,7 @@ from g6.core.kernel.preconditions import Precondition, Readiness, check_early, n
 from g6.core.kernel.results import RESERVED_KEYS, Result
 from g6.core.kernel.schemas import Schema
 
+Fields = dict[str, Any]
 RawHandler = Callable[[dict[str, Any], Call], Mapping[str, Any] | Output | Result]
 
 
@@ -52,6 +53,10 @@ class Op:
     cases: tuple[Case, ...] = ()
     preconditions: tuple[Precondition, ...] = ()
     takes_call: bool = True
+    job: str = ""
+    brief: Callable[[Fields], Fields] | None = None
+    checks_run: Callable[[Mapping[str, Any]], Iterable[str]] | None = None
+    subject: str | None = None
 
     @classmethod
     def from_schema(
@@ -119,10 +124,18 @@ def op(
     example_files: Mapping[str, str] | None = None,
     cases: Iterable[Case] = (),
     preconditions: Iterable[Precondition] = (),
+    job: str = "",
+    brief: Callable[[Fields], Fields] | None = None,
+    checks_run: Callable[[Mapping[str, Any]], Iterable[str]] | None = None,
+    subject: str | None = None,
 ) -> Callable[[Callable[..., Any]], Op]:
     """Declares `def name(params: SomeParams, call: Call) -> SomeOutput` as an op; `call` is optional.
 
     The docstring's first paragraph is the purpose, and `keywords` are more words to be found by.
+    `job` says in a few words what a person would ask for; it puts the op in the MCP server's tool list.
+    `brief` turns the fields of a reply or a refusal into those that an agent needs, most needed first.
+    For the ledger, `checks_run` names the checks that those fields report, and `subject` is the field
+    that holds the id of what the op made.
     """
     if effect not in EFFECTS:
         raise TypeError(f"`effect` must be one of {', '.join(EFFECTS)}, not {effect!r}.")
@@ -149,6 +162,10 @@ def op(
             cases=tuple(cases),
             preconditions=checks,
             takes_call="call" in names_needed(function),
+            job=job,
+            brief=brief,
+            checks_run=checks_run,
+            subject=subject,
         )
 
     return declare

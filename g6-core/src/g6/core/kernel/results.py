@@ -76,8 +76,9 @@ class Result:
         return self.card.code
 
     def to_dict(self) -> dict[str, Any]:
-        """The flat, JSON-ready reply."""
-        return {**self.fields, "completion_state": self.completion_state, "warning_card": self.card.to_dict()}
+        """The flat, JSON-ready reply, with the verdict first."""
+        verdict = {"completion_state": self.completion_state, "warning_card": self.card.to_dict()}
+        return {**verdict, **self.fields, **verdict}
 
     def unwrap(self) -> dict[str, Any]:
         """The reply, a refusal included. Raises `G6Error` only when the call itself was wrong."""

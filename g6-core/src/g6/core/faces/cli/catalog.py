@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from g6.core.faces.brief import brief_form
 from g6.core.faces.catalog import CATALOG
 from g6.core.faces.terminal import finish, json_option, print_table, printable, progress_call, root_option
 from g6.core.kernel import codes
@@ -50,12 +51,15 @@ def describe(component: str, op: str | None, as_json: bool) -> None:
 @click.argument("op")
 @click.option("--args", default="{}", metavar="JSON|@FILE|-", help="The op's arguments, as a JSON object.")
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
+@click.option("--brief", is_flag=True, help="Print the op's brief form, as an agent gets it from g6_read.")
 @root_option
-def invoke(component: str, op: str, args: str, roots: tuple[Path, ...]) -> None:
+def invoke(component: str, op: str, args: str, brief: bool, roots: tuple[Path, ...]) -> None:
     """Run one op and print its reply as JSON."""
     with stdout_kept_clean(), progress_call(f"{component}.{op}", Policy.owner(roots)) as call:
         result = answer(lambda: get_registry().invoke(component, op, _arguments(args), call))
-    finish(result, as_json=True)
+    if result.code == codes.DRY_RUN:
+        click.secho(f"{result.card.message} {result.card.next or ''}", fg="yellow", err=True)
+    finish(brief_form(result, component, op) if brief else result, as_json=True)
 
 
 COMMANDS = [list_components, find, describe, invoke]
@@ -84,7 +88,7 @@ def _show_listing(reply: Reply) -> None:
 
 def _show_matches(reply: Reply) -> None:
     if not reply["matches"]:
-        click.echo("Nothing matches. `g6 list` shows everything that is installed.")
+        click.echo("No installed op fits this job. `g6 list` shows everything that is installed.")
         return
     rows = [(match["component"], match["op"] or "", match["purpose"]) for match in reply["matches"]]
     print_table(["COMPONENT", "OP", "PURPOSE"], rows)

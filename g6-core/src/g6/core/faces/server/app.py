@@ -12,20 +12,35 @@ from mcp.server import Server
 
 from g6.core.faces.server.tools import Toolbox
 from g6.core.faces.wire import sendable
+from g6.core.kernel import ledger
 from g6.core.kernel.blocks import crashed
 from g6.core.kernel.calls import Call
 from g6.core.kernel.results import Result
 
 # Enough that slow ops can't take every thread from the quick ones.
 _MOST_CONCURRENT_CALLS = 256
-_INSTRUCTIONS = (
-    "G6's ops check their own results. Use g6_find to choose an op, g6_describe for its parameters, "
-    "and g6_invoke to run it. A refusal has a stable code in `warning_card` and says what to do next."
-)
+
+
+class _LedgerWriter:
+    """Writes quick calls' rows after their replies have gone: a host may kill the server at any time."""
+
+    def __init__(self) -> None:
+        self._is_due = False
+
+    def write_soon(self, loop: asyncio.AbstractEventLoop) -> None:
+        if not self._is_due:
+            self._is_due = True
+            loop.call_later(0.05, self._write)
+
+    def _write(self) -> None:
+        self._is_due = False
+        ledger.flush()
 
 
 def build_server(toolbox: Toolbox) -> Server[Any]:
     threads = anyio.CapacityLimiter(_MOST_CONCURRENT_CALLS)
+
+    ledger_writer = _LedgerWriter()
 
     async def list_tools(context: Any, params: object) -> mcp.types.ListToolsResult:
         return mcp.types.ListToolsResult(tools=await anyio.to_thread.run_sync(toolbox.listing))
@@ -47,11 +62,13 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
         except anyio.get_cancelled_exc_class():
             call.cancel.set()
             raise
+        finally:
+            ledger_writer.write_soon(loop)
 
     return Server(
         "g6",
         version=metadata.version("g6-core"),
-        instructions=_INSTRUCTIONS,
+        instructions=sendable(toolbox.introduction.instructions),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

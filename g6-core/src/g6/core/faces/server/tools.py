@@ -9,6 +9,7 @@ from typing import Any
 import mcp.types
 
 from g6.core.faces.catalog import CATALOG, plugin_tools
+from g6.core.faces.introduction import Introduction, introduce
 from g6.core.faces.wire import sendable
 from g6.core.kernel import codes
 from g6.core.kernel.blocks import Block
@@ -22,10 +23,21 @@ from g6.core.kernel.suggest import did_you_mean
 _log = logging.getLogger(__name__)
 
 
+class _Tool(Block):
+    """A plugin's tool as a block of one op, so that G6_MCP_SENSITIVE allows it by its name."""
+
+    def _name_in_ledger(self, op: Op) -> str:
+        return op.name
+
+
 @dataclass(frozen=True)
 class Toolbox:
     policy: Policy
     expose_ops: bool
+
+    @cached_property
+    def introduction(self) -> Introduction:
+        return introduce(get_registry().components.values())
 
     def listing(self) -> list[mcp.types.Tool]:
         tools = []
@@ -33,7 +45,7 @@ class Toolbox:
             if op.sensitive and not self.policy.allows(block.name, op.name):
                 continue
             try:
-                tools.append(_describe(name, op))
+                tools.append(_describe(name, op, self.introduction.tool_notes.get(name, "")))
             except Exception as error:
                 _log.warning("The tool %s is left out: %s", name, error)
         return tools
@@ -47,10 +59,9 @@ class Toolbox:
 
     @cached_property
     def _tools(self) -> dict[str, tuple[Block, Op]]:
-        tools = {name: (CATALOG, op) for name, op in CATALOG.ops.items()}
-        # A plugin's tool is a block of one op, so that G6_MCP_SENSITIVE allows it by its name.
+        tools: dict[str, tuple[Block, Op]] = {name: (CATALOG, op) for name, op in CATALOG.ops.items()}
         for name, op in plugin_tools().items():
-            tools[name] = (Block(name, op.purpose, ops=[op]), op)
+            tools[name] = (_Tool(name, op.purpose, ops=[op]), op)
         for block, op in _installed_ops() if self.expose_ops else ():
             tools.setdefault(f"{block.name}__{op.name}", (block, op))
         return tools
@@ -65,15 +76,24 @@ def _installed_ops() -> Iterator[tuple[Block, Op]]:
                 _log.warning("The ops of %s are left out: %s", block.name, error)
 
 
-def _describe(name: str, op: Op) -> mcp.types.Tool:
+def _describe(name: str, op: Op, note: str) -> mcp.types.Tool:
     schema = op.parameters.schema if op.parameters else {}
     return mcp.types.Tool(
         name=name,
-        description=sendable(op.purpose),
-        input_schema=sendable({"properties": {}, **schema, "type": "object"}),
+        description=sendable(op.purpose + note),
+        input_schema=sendable({"properties": {}, **_without_titles(schema), "type": "object"}),
         annotations=mcp.types.ToolAnnotations(
             read_only_hint=op.effect == "read",
             destructive_hint=op.effect in ("local_write", "irreversible", None),
             open_world_hint=op.effect in ("external", "irreversible", None),
         ),
     )
+
+
+def _without_titles(schema: dict[str, Any]) -> dict[str, Any]:
+    """pydantic repeats each name as a title, which costs an agent tokens and tells it nothing."""
+    lean = {keyword: value for keyword, value in schema.items() if keyword != "title"}
+    for name, field in schema.get("properties", {}).items():
+        if isinstance(field, dict):
+            lean["properties"] = lean["properties"] | {name: _without_titles(field)}
+    return lean
