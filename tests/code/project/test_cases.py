@@ -6,7 +6,7 @@ rewrite), `breaks` (the program is not expected to survive) and `python` (the ol
 Then come the files, each under `--- path`, or `--- path -> new path`. In them:
 
     «old»       must be renamed           «a→b»   must change from a to b
-    ⟦old⟧       is uncertain: it stops the op, and is renamed when the caller chooses that
+    ⟦old⟧, ⟦a→b⟧  is uncertain: it stops the op, and is renamed when the caller chooses that
 
 Everything else must stay as it is, and a `main.py` must print the same afterwards.
 """
@@ -21,11 +21,11 @@ import pytest
 from support.projects import apply, ask, code_of, output_of, read_project, write_project
 
 CASES = sorted(Path(__file__).with_name("cases").rglob("*.txt"))
-MARK = re.compile("«(.*?)(?:→(.*?))?»|⟦(.*?)⟧", re.DOTALL)
+MARK = re.compile("[«⟦](.*?)(?:→(.*?))?[»⟧]", re.DOTALL)
 
 
 def before(text):
-    return MARK.sub(lambda mark: mark[3] or mark[1], text)
+    return MARK.sub(lambda mark: mark[1], text)
 
 
 def after(text, new):

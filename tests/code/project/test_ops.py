@@ -122,11 +122,26 @@ def test_a_script_without_a_suffix_is_renamed(tmp_path):
         ("fast.pyx", USER.encode()),
     ],
 )
-def test_a_file_that_spells_the_name_but_cannot_be_read_is_reported(tmp_path, path, content):
+def test_a_file_that_spells_the_name_but_cannot_be_read_holds_the_edit(tmp_path, path, content):
     write_project(tmp_path, {"lib.py": LIBRARY, path: content, "unrelated.py": "def (:\n"})
     reply = ask("rename_symbol", tmp_path, **PING)
     assert [file["path"] for file in reply["unparsed"]] == [path]
     assert path in reply["warning_card"]["message"]
+    assert [use["cause"] for use in reply["uncertain"]] == ["unread"]
+    assert changed(ask("rename_symbol", tmp_path, **PING, uncertain={path: "skip"})) == ["lib.py"]
+
+
+def test_references_give_each_role_and_the_arguments_of_a_call(tmp_path):
+    source = "def net(gross, tax=0): ...\nnet(1, tax=2 + 3)\nnet(*[1], 2)\nalias = net\n"
+    write_project(tmp_path, {"lib.py": source, "use.py": "from lib import net\n"})
+    found = ask("references", tmp_path, path="lib.py", name="net")["references"]
+    assert [(use["role"], use["arguments"]) for use in found] == [
+        ("definition", None),
+        ("call", {"gross": "1", "tax": "2 + 3"}),
+        ("call", {}),
+        ("read", None),
+        ("import", None),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -41,9 +41,15 @@ def respell(node: ast.AST, span: Span, text: str, field: str | None = None) -> R
     return Respelling(node, field, TextEdit(span.start, span.end, text))
 
 
-def check_rename(before: Source, respellings: Collection[Respelling], old: str, new: str) -> Source:
+def check_rename(
+    before: Source,
+    respellings: Collection[Respelling],
+    old: str,
+    new: str,
+    derived: Collection[tuple[str, str]] = (),
+) -> Source:
     """Makes the edits and returns the new source, once it has passed all of `RENAME_CHECKS`."""
-    renaming = Renaming(normalize(old), normalize(new))
+    renaming = Renaming(normalize(old), normalize(new), frozenset(derived))
     edits = {respelling.edit for respelling in respellings}
     try:
         after = reparse(before, apply_edits(before.text, edits))

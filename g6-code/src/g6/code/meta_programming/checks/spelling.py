@@ -13,6 +13,8 @@ class Renaming:
 
     old: str
     new: str
+    derived: frozenset[tuple[str, str]] = frozenset()
+    """Other forms of the two names that may change too, even inside a word: `API_URL` to `ENDPOINT`."""
 
     @property
     def stems(self) -> tuple[str, ...]:
@@ -25,7 +27,18 @@ class Renaming:
             return True
         old_parts = _WORDS.split(unicodedata.normalize("NFKC", before))
         new_parts = _WORDS.split(unicodedata.normalize("NFKC", after))
-        return len(old_parts) == len(new_parts) and all(map(self._explains_word, old_parts, new_parts))
+        if len(old_parts) == len(new_parts) and all(map(self._explains_word, old_parts, new_parts)):
+            return True
+        return bool(self.derived) and self._explains_derived(before, after)
+
+    def _explains_derived(self, before: str, after: str) -> bool:
+        pairs = {*self.derived, (self.old, self.new)}
+        olds = sorted({old for old, _ in pairs}, key=len, reverse=True)
+        pattern = ""
+        for index, part in enumerate(re.split(f"({'|'.join(map(re.escape, olds))})", before)):
+            allowed = [part, *(new for old, new in pairs if index % 2 and old == part)]
+            pattern += f"(?:{'|'.join(map(re.escape, allowed))})"
+        return re.fullmatch(pattern, after) is not None
 
     def _explains_word(self, before: str, after: str) -> bool:
         if before == after or (_spells(before, self.old) and _spells(after, self.new)):

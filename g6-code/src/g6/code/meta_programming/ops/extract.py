@@ -62,10 +62,10 @@ _LAST_SET = "def pick(ok):\n    if ok:\n        value = 1\n    return value\n"
 )
 def extract_function(params: ExtractParams) -> Extracted:
     """Move whole statements of a Python function into a new function, called where they were."""
+    from g6.code.meta_programming.ops.module import load_module
     from g6.code.meta_programming.refactor.extract.checks.extraction import EXTRACT_CHECKS
     from g6.code.meta_programming.refactor.extract.plan import Request
     from g6.code.meta_programming.refactor.extract.steps import extract
-    from g6.code.meta_programming.refactor.module import load_module
     from g6.code.meta_programming.syntax.source import normalize
 
     module = load_module(params)

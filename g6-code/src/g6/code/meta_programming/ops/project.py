@@ -1,5 +1,6 @@
 """The ops that work across a project."""
 
+from functools import partial
 from pathlib import Path
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
@@ -43,7 +44,7 @@ def root_is_a_folder(root: Path) -> None:
 )
 def references(params: ReferencesParams, call: Call) -> References:
     """List every use of a Python function, class, variable, parameter, method or attribute in a project."""
-    from g6.code.meta_programming.refactor.rename.renaming import list_references
+    from g6.code.meta_programming.ops.listing import list_references
 
     return list_references(params, call)
 
@@ -75,9 +76,13 @@ def references(params: ReferencesParams, call: Call) -> References:
 )
 def rename_symbol(params: RenameSymbolParams, call: Call) -> ProjectEdit:
     """Preview renaming a Python function, class, parameter, method or attribute across a project."""
-    from g6.code.meta_programming.refactor.rename.renaming import preview_rename
+    from g6.code.meta_programming.ops.previewing import preview
+    from g6.code.meta_programming.refactor.rename.symbol import propose_rename
+    from g6.code.meta_programming.semantics.references import Target
 
-    return preview_rename(params, call)
+    target = Target(params.path, params.old, params.line, params.column)
+    propose = partial(propose_rename, target=target, new=params.new, in_strings=params.rename_strings)
+    return preview(propose, params, params.uncertain, call)
 
 
 @op(
@@ -100,9 +105,11 @@ def rename_symbol(params: RenameSymbolParams, call: Call) -> ProjectEdit:
 )
 def rename_module(params: RenameModuleParams, call: Call) -> ProjectEdit:
     """Preview renaming or moving a Python module or package, with every import of it."""
-    from g6.code.meta_programming.refactor.move_module.engine import preview_move
+    from g6.code.meta_programming.ops.previewing import preview
+    from g6.code.meta_programming.refactor.move_module.engine import propose_move
 
-    return preview_move(params, call)
+    propose = partial(propose_move, path=params.path, new=params.new, in_strings=params.rename_strings)
+    return preview(propose, params, params.uncertain, call)
 
 
 PROJECT_OPS = [references, rename_symbol, rename_module]

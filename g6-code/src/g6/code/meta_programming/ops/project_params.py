@@ -1,14 +1,19 @@
 """The parameters of the project-wide ops."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
+from g6.code.meta_programming.semantics.doubts import Choice
 from g6.core import Params, PathParam
 
-Choice = Literal["rename", "skip"]
 _Text = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 _STRINGS = 'Also change dotted strings, such as `mock.patch("pkg.mod.old")`, settings and entry points.'
+_UNCERTAIN = (
+    "What to do with uncertain uses: `rename` or `skip` for all, or a choice for each by its `id`, "
+    "`path:line`, `group`, path, or `*` for the rest."
+)
+Choices = Choice | dict[str, Choice] | None
 
 
 class ProjectParams(Params):
@@ -36,11 +41,7 @@ class RenameSymbolParams(SymbolParams):
         description="The name as it is now, alone or as `Class.method` or `function.parameter`."
     )
     new: _Text = Field(description="The name to give it.")
-    uncertain: Choice | dict[str, Choice] | None = Field(
-        default=None,
-        description="What to do with uncertain uses: `rename` or `skip` for all, or a choice for each by its "
-        "`id`, `path:line`, path, or `*` for the rest.",
-    )
+    uncertain: Choices = Field(default=None, description=_UNCERTAIN)
     rename_strings: bool = Field(default=False, description=_STRINGS)
 
 
@@ -53,3 +54,4 @@ class RenameModuleParams(ProjectParams):
         "to rename it where it is."
     )
     rename_strings: bool = Field(default=False, description=_STRINGS)
+    uncertain: Choices = Field(default=None, description=_UNCERTAIN)

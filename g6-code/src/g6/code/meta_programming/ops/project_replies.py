@@ -6,6 +6,7 @@ from pydantic import Field
 
 from g6.code.meta_programming.codes import EDITED, READ
 from g6.code.meta_programming.replies import Change, Check
+from g6.code.meta_programming.semantics.doubts import Cause
 from g6.core import Output, WarningCard
 
 
@@ -20,6 +21,13 @@ class Place(Output):
     text: str = Field(description="The line, shortened.")
 
 
+class Reference(Place):
+    role: str = Field(description="`definition`, `import`, `call`, `read`, `write`, `keyword` or `text`.")
+    arguments: dict[str, str] | None = Field(
+        description="For a call of the project's function: the source of each argument, by its parameter."
+    )
+
+
 class Untouched(Place):
     """Something that spells or may reach the name, and is not changed."""
 
@@ -29,6 +37,11 @@ class Untouched(Place):
 class Uncertain(Place):
     id: str = Field(description="Its key in `uncertain`.")
     reason: str
+    cause: Cause = Field(
+        description="`unknown_object`: a receiver or callee was not inferred. `by_name`: the name is read at "
+        "run time. `contract`: something outside the code may know it. `unread`: the file was not searched."
+    )
+    group: str = Field(description="A key in `uncertain` for all the uses that have the same answer.")
     editable: bool = Field(
         description="False for a warning with nothing to rewrite; either choice accepts it."
     )
@@ -79,7 +92,7 @@ class Listing(Output):
 
 
 class References(Listing):
-    references: list[Place]
+    references: list[Reference]
 
     def card(self) -> WarningCard:
         counts = self.counts

@@ -55,6 +55,6 @@ _TALLY = (
 )
 def rename(params: RenameParams) -> Renamed:
     """Rename a variable, function, class, parameter or import in one Python module, by its scope rules."""
-    from g6.code.meta_programming.refactor.rename.engine import rename_binding
+    from g6.code.meta_programming.refactor.rename.binding import rename_binding
 
     return rename_binding(params)

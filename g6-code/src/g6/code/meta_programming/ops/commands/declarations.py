@@ -24,6 +24,12 @@ _write_option = click.option("--write", is_flag=True, help="Write the edit; `g6 
 _strings_option = click.option(
     "--strings", is_flag=True, help="Also change dotted strings that name it, such as mock.patch targets."
 )
+_uncertain_option = click.option(
+    "--uncertain", type=click.Choice(_CHOICES), help="What to do with uses that may or may not be it."
+)
+_choose_option = click.option(
+    "--choose", multiple=True, metavar="ID=rename|skip", help="Decide one such use, group or file."
+)
 _project_option = click.option(
     "--project", type=_FOLDER, default=".", show_default=True, help="The project's folder."
 )
@@ -36,10 +42,8 @@ _project_option = click.option(
 @_line_option
 @_column_option
 @click.option("--project", type=_FOLDER, help="Rename across this folder, methods and keywords included.")
-@click.option(
-    "--uncertain", type=click.Choice(_CHOICES), help="What to do with uses that may or may not be it."
-)
-@click.option("--choose", multiple=True, metavar="ID=rename|skip", help="Decide one such use, or one file's.")
+@_uncertain_option
+@_choose_option
 @_strings_option
 @_write_option
 @json_option
@@ -101,13 +105,24 @@ def references(
 @_file_argument
 @click.argument("new")
 @_project_option
+@_uncertain_option
+@_choose_option
 @_strings_option
 @_write_option
 @json_option
-def move(file: Path, new: str, project: Path, strings: bool, write: bool, as_json: bool) -> None:
+def move(
+    file: Path,
+    new: str,
+    project: Path,
+    uncertain: str | None,
+    choose: tuple[str, ...],
+    strings: bool,
+    write: bool,
+    as_json: bool,
+) -> None:
     """Move the module or package FILE to NEW, a dotted name or a path, with its imports."""
     args = {**_in_project(project, file), "new": new, "rename_strings": strings}
-    preview_or_write("rename_module", args, write, as_json)
+    preview_or_write("rename_module", args | {"uncertain": _decisions(uncertain, choose)}, write, as_json)
 
 
 @click.command()

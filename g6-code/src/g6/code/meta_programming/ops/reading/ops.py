@@ -91,7 +91,7 @@ _AREA = "def area(w, h):\n    if w < 0 or h < 0:\n        raise ValueError('nega
 )
 def parse(params: ModuleParams) -> Parsed:
     """Say whether Python source parses, and where and why it does not."""
-    from g6.code.meta_programming.refactor.module import load_module
+    from g6.code.meta_programming.ops.module import load_module
     from g6.code.meta_programming.syntax.source import NotPython, compile_tree
 
     module = None
@@ -121,7 +121,7 @@ def parse(params: ModuleParams) -> Parsed:
 )
 def analyze(params: ModuleParams) -> Analysis:
     """List a Python module's functions with their complexity, and its classes, imports and names."""
+    from g6.code.meta_programming.ops.module import load_module
     from g6.code.meta_programming.ops.reading.outline import outline
-    from g6.code.meta_programming.refactor.module import load_module
 
     return outline(load_module(params).source)

@@ -21,6 +21,10 @@ _IMPORTING_CALLS = frozenset(
 _LOOK_BACK = 300
 
 
+def replacement(module: Module, span: Span, kind: str, text: str) -> Use:
+    return Use(module, span, kind, respell=lambda _: text)
+
+
 def files_relied_on(inference: Inference, name: str) -> set[str]:
     """The files from which other code takes a global of that name, which must therefore keep it."""
     project = inference.project
@@ -46,7 +50,7 @@ def _stems_asked(inference: Inference, module: Module, node: ast.AST, name: str)
         yield from (value.stem for value in inference.infer(module, owner) if isinstance(value, ModuleObject))
 
 
-def dotted_strings(inference: Inference, move: Relocation) -> Iterator[tuple[Use, str]]:
+def dotted_strings(inference: Inference, move: Relocation) -> Iterator[Use]:
     """Each string that names the module, with its new text."""
     project, name = move.project, move.old_name
     for module in project.code_spelling(name):
@@ -70,7 +74,7 @@ def _is_modules_key(module: Module, string: ast.Constant) -> bool:
 
 def _naming(
     inference: Inference, move: Relocation, module: Module, span: Span, is_imported: bool
-) -> Iterator[tuple[Use, str]]:
+) -> Iterator[Use]:
     text = module.host.source.text
     before = _PATH_BEFORE.search(text[max(span.start - _LOOK_BACK, 0) : span.start])
     if before is None or move.project.layout.resolve(module.path, before[1] + move.old_name) != move.old:
@@ -80,9 +84,8 @@ def _naming(
     if before[1] or is_imported or (after and _has(inference, move.old, after[1])):
         kind = "import" if is_imported else "dotted_string"
         base = "/".join(move.old.split("/")[: -before[1].count(".") - 1])
-        yield (
-            Use(module, Span(span.start - len(before[1]), span.end), kind),
-            move.dotted(move.new, base),
+        yield replacement(
+            module, Span(span.start - len(before[1]), span.end), kind, move.dotted(move.new, base)
         )
 
 

@@ -1,29 +1,26 @@
 """Turns the uses in one file into its checked, edited text."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from g6.code.meta_programming.checks.rename import Respelling, check_rename, respell
-from g6.code.meta_programming.refactor.preview import Rewrite
+from g6.code.meta_programming.refactor.proposal import Rewrite
 from g6.code.meta_programming.refactor.rename.respelling import respell_occurrence
 from g6.code.meta_programming.semantics.search.uses import Use
 from g6.code.meta_programming.syntax.lexing import Span
-from g6.code.meta_programming.syntax.source import Source
-from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits
+from g6.code.meta_programming.syntax.text_edits import TextEdit
 from g6.code.meta_programming.workspace.modules import Module, string_value
 
 
-def rewrite_python(module: Module, uses: Iterable[Use], old: str, new: str) -> Rewrite:
+def rewrite_python(module: Module, uses: Sequence[Use], old: str, new: str) -> Rewrite:
     respellings = [found for use in uses for found in _respellings(use, old, new)]
     edits = sorted({found.edit for found in respellings})
-    return Rewrite(module, edits, check_rename(module.source, respellings, old, new))
+    derived = {(use.respell(old), use.respell(new)) for use in uses if use.respell}
+    return Rewrite(module, edits, check_rename(module.source, respellings, old, new, derived))
 
 
-def rewrite_text(module: Module, uses: Iterable[Use], old: str, new: str) -> Rewrite:
-    edits = sorted({found.edit for use in uses for found in _respellings(use, old, new)})
-    return Rewrite(
-        module, edits, Source(apply_edits(module.source.text, edits), module.source.tree, module.path)
-    )
+def rewrite_text(module: Module, uses: Sequence[Use], old: str, new: str) -> Rewrite:
+    return Rewrite.of_text(module, {found.edit for use in uses for found in _respellings(use, old, new)})
 
 
 def _respellings(use: Use, old: str, new: str) -> list[Respelling]:
@@ -43,6 +40,8 @@ def _respellings(use: Use, old: str, new: str) -> list[Respelling]:
 
 
 def _replacement(use: Use, old: str, new: str) -> str:
+    if use.respell:
+        return use.respell(new)
     if use.form == "import_as_old":
         return f"{new} as {old}"
     if use.form == "mangled" and new.startswith("__"):

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from itertools import takewhile
 
 from g6.code.meta_programming.semantics.inference.values import ClassObject, Function, Values
 from g6.code.meta_programming.workspace.modules import decorator_names
@@ -22,7 +23,8 @@ def arguments_by_parameter(function: Function, call: ast.Call) -> dict[ast.arg, 
         parameter.arg: parameter for parameter in (*function.node.args.args, *function.node.args.kwonlyargs)
     }
     given = {by_name[keyword.arg]: keyword.value for keyword in call.keywords if keyword.arg in by_name}
-    return given | dict(zip(positional_parameters(function), call.args, strict=False))
+    placed = takewhile(lambda argument: not isinstance(argument, ast.Starred), call.args)
+    return dict(zip(positional_parameters(function), placed, strict=False)) | given
 
 
 def without_unfit_overloads(callees: Values, call: ast.Call) -> Values:

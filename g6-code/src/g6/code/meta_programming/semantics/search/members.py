@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -52,7 +53,7 @@ def find_member(inference: Inference, cls: Class, name: str, key: str) -> Findin
             and not has_rivals
             and not may_be_a_librarys(inference, module, name)
         ):
-            uses = [use.doubted(use.doubt, "rename") if use.doubt else use for use in uses]
+            uses = [replace(use, doubt=use.doubt and replace(use.doubt, suggestion="rename")) for use in uses]
         findings.uses += uses
     findings.uses += strings.dotted_string_uses(inference, name, family.judge)
     add_field_keywords(inference, findings, family)

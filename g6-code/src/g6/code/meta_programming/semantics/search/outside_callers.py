@@ -89,7 +89,9 @@ def add_outside_callers(inference: Inference, findings: Findings, family: Family
 
 
 def _at_class(cls: Class, doubt: str) -> Use:
-    return Use(cls.module, cls.module.identifier(cls.node), "outside_class", cls.node, "warning", doubt=doubt)
+    return Use(cls.module, cls.module.identifier(cls.node), "outside_class", cls.node, "warning").doubted(
+        doubt
+    )
 
 
 def _says_it_overrides(family: Family, cls: Class) -> bool:

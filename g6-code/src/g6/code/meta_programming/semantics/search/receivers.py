@@ -38,7 +38,7 @@ def attribute_uses(inference: Inference, module: Module, name: str, key: str, ju
                 if is_mixed
                 else f"What `{written}` is, is not known."
             )
-            yield from (use.doubted(doubt) for use in uses)
+            yield from (use.doubted(doubt, cause="unknown_object") for use in uses)
     for string, value in module.strings_spelling(name):
         if key in value.split(".") and last_name(module.parent(string)) in _BY_NAME_CALLS:
             yield from doubted_strings(module, string, name, "What this is applied to is not known.")

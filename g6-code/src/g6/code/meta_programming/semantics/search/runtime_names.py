@@ -237,4 +237,4 @@ def doctest_output_uses(module: Module, name: str) -> Iterator[Use]:
     for start, end in module.expected_output if isinstance(module, Doctest) else ():
         for match in whole_word(name).finditer(text, start, end):
             doubt = "A doctest expects this output, which may come from the symbol's own name."
-            yield Use(module, Span(*match.span()), "string", doubt=doubt)
+            yield Use(module, Span(*match.span()), "string").doubted(doubt)

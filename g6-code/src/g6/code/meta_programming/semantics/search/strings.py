@@ -30,7 +30,9 @@ def dotted_string_uses(inference: Inference, name: str, judge: Judge) -> Iterato
                 if _is_ours(inference, module, span, judge):
                     yield use
                 elif _follows_computed_path(inference, module, string, span):
-                    yield Use(module, span, "string", string, doubt="The path before this name is computed.")
+                    yield Use(module, span, "string", string).doubted(
+                        "The path before this name is computed."
+                    )
     others = (path for path in project.paths_spelling(name) if not project.is_python(path))
     for module in project.modules(path for path in others if not path.endswith(FOREIGN_CODE_SUFFIXES)):
         for match in whole_word(name).finditer(module.source.text):
@@ -123,7 +125,7 @@ def embedded_attribute_uses(inference: Inference, name: str) -> Iterator[Use]:
     for module in project.modules(p for p in project.paths_spelling(name) if p.endswith(TEMPLATE_SUFFIXES)):
         for tag in in_field.finditer(module.source.text):
             for match in whole_word(name).finditer(module.source.text, *tag.span()):
-                yield Use(module, Span(*match.span()), "string", doubt=doubt)
+                yield Use(module, Span(*match.span()), "string").doubted(doubt)
 
 
 def embedded_name_uses(module: Module, name: str, is_in_scope: bool) -> Iterator[Use]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from g6.code.meta_programming.ops.project_params import Choice
+from g6.code.meta_programming.semantics.doubts import Cause, Choice, Doubt
 from g6.code.meta_programming.semantics.inference.values import Unknown, Value, Values
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.scopes import Occurrence
@@ -26,12 +26,23 @@ class Use:
     form: Literal["name", "occurrence", "import_as_old", "mangled", "warning"] = "name"
     """How it is rewritten. A `warning` is a place to look at, with nothing to rewrite."""
     occurrence: Occurrence | None = None
-    doubt: str = ""
-    """Why this is not certain, if it is not."""
-    suggestion: Choice | None = None
+    doubt: Doubt | None = None
+    respell: Callable[[str], str] | None = None
+    """Makes the span's text from a name, where that is not the name itself: `API_URL` for `api_url`."""
 
-    def doubted(self, doubt: str, suggestion: Choice | None = None) -> "Use":
-        return replace(self, doubt=doubt, suggestion=suggestion)
+    @property
+    def id(self) -> str:
+        line, column = self.module.host.source.position(self.span.start)
+        return f"{self.module.path}:{line}:{column}"
+
+    @property
+    def is_editable(self) -> bool:
+        return self.form != "warning"
+
+    def doubted(
+        self, reason: str, suggestion: Choice | None = None, cause: Cause = "by_name", group: str = ""
+    ) -> "Use":
+        return replace(self, doubt=Doubt(reason, cause, suggestion, group))
 
 
 @dataclass
@@ -45,6 +56,18 @@ class Findings:
     """Why it can't be renamed at all."""
     clash_finders: list[Callable[[str], str | None]] = field(default_factory=list)
     """Each says why a new name can't be taken, if it can't."""
+
+    def certain(self) -> list[Use]:
+        return [use for use in self.uses if not use.doubt]
+
+    def uncertain(self) -> list[Use]:
+        """Without the doubts about a spelling that another rule has made certain."""
+        settled = {(use.module.path, use.span) for use in self.certain()}
+        return [
+            use
+            for use in self.uses
+            if use.doubt and not (use.is_editable and (use.module.path, use.span) in settled)
+        ]
 
     def extend(self, other: "Findings") -> None:
         self.uses += other.uses
@@ -79,11 +102,19 @@ def string_uses(module: Module, string: ast.Constant, word: str, kind: str = "st
 
 
 def doubted_strings(module: Module, string: ast.Constant, word: str, doubt: str) -> list[Use]:
-    return [use.doubted(use.doubt or doubt) for use in string_uses(module, string, word)]
+    return [use if use.doubt else use.doubted(doubt) for use in string_uses(module, string, word)]
 
 
-def warning(module: Module, node: ast.AST, doubt: str, kind: str = "dynamic_lookup") -> Use:
-    return Use(module, module.extent(node), kind, node, "warning", doubt=doubt)
+def warning(
+    module: Module, node: ast.AST, reason: str, kind: str = "dynamic_lookup", cause: Cause = "by_name"
+) -> Use:
+    return Use(module, module.extent(node), kind, node, "warning", doubt=Doubt(reason, cause))
+
+
+def in_order(uses: Iterable[Use]) -> list[Use]:
+    """The first use at each place, by file and position."""
+    places = {(use.module.path, use.span.start): use for use in reversed(list(uses))}
+    return [places[key] for key in sorted(places)]
 
 
 def place(module: Module, node: ast.AST) -> str:

@@ -1,18 +1,29 @@
 """Turns uses into the paged lists of a reply."""
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from g6.code.meta_programming.ops.project_params import Choice
-from g6.code.meta_programming.ops.project_replies import Place, Uncertain, Unparsed, Untouched
-from g6.code.meta_programming.refactor.choices import use_id
-from g6.code.meta_programming.semantics.search.uses import Use
+from g6.code.meta_programming.ops.project_params import ReferencesParams
+from g6.code.meta_programming.ops.project_replies import (
+    Place,
+    Reference,
+    References,
+    Uncertain,
+    Unparsed,
+    Untouched,
+)
+from g6.code.meta_programming.semantics.doubts import Choice
+from g6.code.meta_programming.semantics.inference.expressions import Inference
+from g6.code.meta_programming.semantics.references import Target, call_site, find_references, role_of
+from g6.code.meta_programming.semantics.search.uses import Use, in_order
 from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.source import collector_paused, within_limits
 from g6.code.meta_programming.workspace.modules import Module, whole_word
 from g6.code.meta_programming.workspace.project import Project
+from g6.core import Call
 
 _Item = TypeVar("_Item")
 _EXCERPT = 60
@@ -41,12 +52,6 @@ class Page:
         return items[self.offset : self.offset + self.limit]
 
 
-def in_order(uses: Iterable[Use]) -> list[Use]:
-    """One use for each place."""
-    places = {(use.module.path, use.span.start): use for use in reversed(list(uses))}
-    return [places[key] for key in sorted(places)]
-
-
 def place_of(use: Use) -> Place:
     source = use.module.host.source
     line, column = source.position(use.span.start)
@@ -58,22 +63,46 @@ def place_of(use: Use) -> Place:
     )
 
 
+def list_references(params: ReferencesParams, call: Call) -> References:
+    with within_limits("The project's code"), collector_paused():
+        inference = Inference(Project.open(params.root, call))
+        target = Target(params.path, params.name, params.line, params.column)
+        findings = find_references(inference, target)
+        uses, page = in_order(findings.certain()), Page(params.offset, params.limit)
+        counts = {"references": len(uses), "files": len({use.module.path for use in uses})}
+        left_alone = [*findings.remarks, *other_spellings(inference.project, target.word, findings.uses)]
+        unparsed = inference.project.unparsed(target.word)
+        return References(
+            symbol=findings.symbol,
+            references=[_reference(inference, use) for use in page.of(uses)],
+            **listing_fields(page, counts, findings.uncertain(), {}, left_alone, unparsed),
+        )
+
+
+def _reference(inference: Inference, use: Use) -> Reference:
+    site = call_site(inference, use)
+    arguments = site and {name: use.module.source.segment(value) for name, value in site.arguments.items()}
+    return Reference(**dict(place_of(use)), role=role_of(use), arguments=arguments)
+
+
 def listing_fields(
     page: Page,
     counts: Mapping[str, int],
-    uncertain: Sequence[Use],
-    choices: Mapping[str, Choice | None],
+    doubted: Iterable[Use],
+    choices: Mapping[str, Choice],
     left_alone: Iterable[Use],
     unparsed: Mapping[str, str],
 ) -> dict[str, Any]:
     """The fields that every reply has. `counts` measures the reply's other lists."""
+    # Those still to be decided come first, so that the first page always shows some.
+    uncertain = sorted(in_order(doubted), key=lambda use: use.id in choices)
     kinds = list(_WHY)
     untouched = sorted(in_order(left_alone), key=lambda use: kinds.index(use.kind))
     counts = {**counts, "uncertain": len(uncertain), "left_alone": len(untouched), "unparsed": len(unparsed)}
     has_more = max(counts.values()) > page.offset + page.limit
     by_kind = Counter(use.kind for use in untouched if use.kind in _COUNTED_KINDS)
     return {
-        "uncertain": [_uncertain(use, choices.get(use_id(use))) for use in page.of(uncertain)],
+        "uncertain": [_uncertain(use, choices.get(use.id)) for use in page.of(uncertain)],
         "left_alone": [Untouched(**dict(place_of(use)), why=_WHY[use.kind]) for use in page.of(untouched)],
         "unparsed": [Unparsed(path=path, reason=unparsed[path]) for path in page.of(sorted(unparsed))],
         "counts": counts | dict(by_kind),
@@ -82,18 +111,25 @@ def listing_fields(
 
 
 def _uncertain(use: Use, choice: Choice | None) -> Uncertain:
+    assert use.doubt is not None
     return Uncertain(
         **dict(place_of(use)),
-        id=use_id(use),
-        reason=use.doubt,
-        editable=use.form != "warning",
-        suggestion=use.suggestion,
+        id=use.id,
+        reason=use.doubt.reason,
+        cause=use.doubt.cause,
+        group=use.doubt.group or use.id,
+        editable=use.is_editable,
+        suggestion=use.doubt.suggestion,
         choice=choice,
     )
 
 
-def other_spellings(project: Project, word: str, accounted: Mapping[str, Collection[Span]]) -> Iterator[Use]:
-    """Each place where the word is written, outside the spans already accounted for in its file."""
+def other_spellings(project: Project, word: str, uses: Iterable[Use]) -> Iterator[Use]:
+    """Each place where the word is written, apart from these uses."""
+    accounted: dict[str, set[Span]] = defaultdict(set)
+    for use in uses:
+        if use.is_editable:
+            accounted[use.module.path].add(use.span)
     for module in project.modules(project.paths_spelling(word)):
         spans = sorted(accounted.get(module.path, ()))
         for match in whole_word(word).finditer(module.source.text):

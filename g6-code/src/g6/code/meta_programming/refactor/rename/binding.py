@@ -3,8 +3,8 @@
 from g6.code.meta_programming.checks.rename import RENAME_CHECKS, check_rename
 from g6.code.meta_programming.checks.spelling import Renaming
 from g6.code.meta_programming.codes import RENAME_REFUSED
+from g6.code.meta_programming.ops.module import load_module
 from g6.code.meta_programming.ops.rename import Renamed, RenameParams
-from g6.code.meta_programming.refactor.module import load_module
 from g6.code.meta_programming.refactor.rename.left_alone import find_left_alone, warnings_among
 from g6.code.meta_programming.refactor.rename.lookups import DYNAMIC_LOOKUPS
 from g6.code.meta_programming.refactor.rename.refusals import choose_binding, refuse_unsafe

@@ -1,0 +1,89 @@
+"""The steps that every refactoring ends in: settle the doubts, make the changes, check the whole."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from g6.code.meta_programming.checks.imports import IMPORT_CHECK, check_imports
+from g6.code.meta_programming.edits.edit import Edit, FileEdit
+from g6.code.meta_programming.refactor.proposal import Changes, Proposal
+from g6.code.meta_programming.refactor.settling import Settler
+from g6.code.meta_programming.replies import Check
+from g6.code.meta_programming.semantics.doubts import Choice
+from g6.code.meta_programming.semantics.search.uses import Use, in_order
+from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.source import Source
+from g6.code.meta_programming.syntax.source_file import SourceFile
+from g6.code.meta_programming.workspace.modules import Module
+from g6.code.meta_programming.workspace.project import Project
+from g6.core.files import read_bytes
+
+
+@dataclass(frozen=True)
+class _Settled:
+    doubted: list[Use]
+    choices: Mapping[str, Choice]
+    unread: Mapping[str, str]
+
+    @property
+    def skipped(self) -> list[Use]:
+        left = (use for use in self.doubted if use.is_editable and self.choices.get(use.id) == "skip")
+        return [use if use.kind == "dotted_string" else replace(use, kind="skipped") for use in left]
+
+
+@dataclass(frozen=True)
+class Held(_Settled):
+    """No edit, as some doubts are still open."""
+
+    undecided: list[Use]
+
+
+@dataclass(frozen=True)
+class Checked(_Settled):
+    edit: Edit
+    changes: Changes
+    checks: list[Check]
+
+
+def carry_out(project: Project, proposal: Proposal, settlers: Sequence[Settler]) -> Held | Checked:
+    """Where settlers disagree, the first wins. Refuses an edit that fails a check."""
+    unread = project.unparsed(proposal.word) | project.failures(proposal.also_read)
+    doubted = [*proposal.doubted, *(_unread_file(project, *found) for found in unread.items())]
+    # One choice is made for each place, and a place with something to rewrite is shown as that.
+    places = in_order(sorted(doubted, key=lambda use: not use.is_editable))
+    choices: dict[str, Choice] = {}
+    for settle in settlers:
+        choices = {**settle(places), **choices}
+    if undecided := [use for use in places if use.id not in choices]:
+        return Held(places, choices, unread, undecided)
+
+    changes = proposal.make_changes([u for u in doubted if u.is_editable and choices[u.id] == "rename"])
+    check_imports(
+        project,
+        sorted({*project.paths_spelling(proposal.word), *proposal.also_read}),
+        {rewrite.module.path: rewrite.edited for rewrite in changes.rewrites},
+        words=changes.imported_names,
+        moves=changes.moves,
+        layout=changes.layout,
+    )
+    edit = Edit(root=project.files.root, summary=proposal.summary, files=list(_file_edits(project, changes)))
+    return Checked(places, choices, unread, edit, changes, [*changes.checks, IMPORT_CHECK])
+
+
+def _unread_file(project: Project, path: str, reason: str) -> Use:
+    """The doubt stands at the start of the file, whose text is not shown."""
+    file = SourceFile(project.files.root / path, b"", "", "utf-8")
+    module = Module(path, file, Source("\n", ast.Module([], []), path))
+    use = Use(module, Span(0, 0), "unread_file", form="warning")
+    return use.doubted(f"This may use the name, and was not read. {reason}", cause="unread")
+
+
+def _file_edits(project: Project, changes: Changes) -> Iterator[FileEdit]:
+    for rewrite in changes.rewrites:
+        path, file = rewrite.module.path, rewrite.module.file
+        after = file.encode(rewrite.edited.text)
+        yield FileEdit(path=path, before=file.data, after=after, new_path=changes.moves.get(path))
+    for path in sorted(changes.moves.keys() - {rewrite.module.path for rewrite in changes.rewrites}):
+        data = read_bytes(project.files.root / path)
+        yield FileEdit(path=path, before=data, after=data, new_path=changes.moves[path])
+    yield from (FileEdit(path=path, before=None, after=data) for path, data in changes.created.items())
