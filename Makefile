@@ -7,22 +7,33 @@ METADATA := pyproject.toml $(addsuffix /pyproject.toml,$(MEMBERS) $(PLUGINS))
 INSTALL := $(BIN)/python -m pip install --quiet $(addprefix -e ./,$(MEMBERS))
 # Editable installs are not compiled, and Python may have been told not to cache bytecode itself.
 COMPILE := $(BIN)/python -m compileall -q $(addsuffix /src,$(MEMBERS) $(PLUGINS))
-PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --ignore tests/installs --ignore tests/stacks
+SUITE := --numprocesses auto --dist loadfile --ignore tests/installs --ignore tests/stacks
 NODE_MODULES := $(if $(shell command -v npm),tests/node/node_modules)
 
-.PHONY: run test test-slow test-installs lint bench docs
+.PHONY: run test test-slow test-installs test-versions test-stacks lint bench docs
 
 run: .venv/for-run
 	@$(if $(ARGS),$(BIN)/g6 $(ARGS),$(BIN)/python examples/refactor_over_mcp.py)
 
 test: .venv/for-test $(NODE_MODULES)
-	$(PYTEST) -m "not slow"
+	$(BIN)/pytest $(SUITE) -m "not slow"
 
 test-slow: .venv/for-test $(NODE_MODULES)
-	$(PYTEST) -m slow
+	$(BIN)/pytest $(SUITE) -m slow
 
 test-installs: .venv/for-test $(NODE_MODULES)
-	$(BIN)/pytest tests/installs
+	$(BIN)/pytest --numprocesses auto tests/installs
+
+# Refactoring depends on each Python's grammar and bytecode; the rest is run at the two ends.
+test-versions: .venv/for-test $(NODE_MODULES)
+	.ci/on-wheels 3.12 lowest $(SUITE) -m "not slow"
+	.ci/on-wheels 3.13 newest $(SUITE) -m "not slow" tests/code --ignore tests/code/synthesizer
+	.ci/on-wheels 3.14 newest $(SUITE) -m "not slow"
+
+test-stacks: .venv/for-test $(NODE_MODULES)
+	@for stack in $(or $(addprefix tests/stacks/,$(NAME)),$(dir $(wildcard tests/stacks/*/requirements.txt))); do \
+		.ci/on-stack $$stack || exit; \
+	done
 
 lint: .venv/for-test
 	$(BIN)/ruff check .

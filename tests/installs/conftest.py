@@ -1,23 +1,18 @@
 """Fresh environments, filled from local folders alone so that a `g6*` look-up fails."""
 
-import functools
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from support.programs import REPOSITORY, unavailable
+from support.programs import REPOSITORY
 
 UV = str(Path(sys.executable).with_name("uv"))
-# Everything from an index that these tests install.
-THIRD_PARTY = [
-    "click", "faker", "filelock", "jinja2", "jsonschema", "landlockpy", "mcp", "pathspec", "pluggy", "psutil",
-    "pydantic", "pypdf", "pytest", "python-dotenv", "pyyaml", "rich", "seccompy", "setuptools",
-    "tomlkit",
-]  # fmt: skip
+FROM_EXTRAS = ["jsonschema", "mcp", "pypdf", "pytest", "setuptools"]
 
 
 def run(*command, check=True, **options):
@@ -29,7 +24,7 @@ def run(*command, check=True, **options):
 class Environment:
     uv = UV
 
-    def __init__(self, folder, python, tool, third_party):
+    def __init__(self, folder, tool, third_party):
         self.folder, self.tool = folder, tool
         self.bin = folder / "venv" / "bin"
         self.variables = os.environ | {
@@ -39,7 +34,10 @@ class Environment:
             "PIP_FIND_LINKS": str(third_party),
         }
         self.uv_sources = ["--no-index", "--find-links", third_party]
-        run(*([python, "-m", "venv"] if tool == "pip" else [UV, "venv", "--python", python]), self.bin.parent)
+        creator = (
+            [sys.executable, "-m", "venv"] if tool == "pip" else [UV, "venv", "--python", sys.executable]
+        )
+        run(*creator, self.bin.parent)
 
     def run(self, *command, **options):
         return run(*command, cwd=self.folder, env=self.variables, **options)
@@ -87,39 +85,15 @@ def wheels(checkout):
 
 
 @pytest.fixture(scope="session")
-def interpreter():
-    @functools.cache
-    def find(version):
-        found = run(UV, "python", "find", "--system", "--no-project", version, check=False).stdout.strip()
-        return found or unavailable(f"Python {version} is not installed")
-
-    return find
-
-
-@pytest.fixture(scope="session")
-def third_party(tmp_path_factory, interpreter):
-    @functools.cache
-    def download(version):
-        folder = tmp_path_factory.mktemp(f"third-party-{version}")
-        run(
-            sys.executable,
-            "-m",
-            "pip",
-            "--python",
-            interpreter(version),
-            "download",
-            "--dest",
-            folder,
-            *THIRD_PARTY,
-        )
-        return folder
-
-    return download
+def third_party(tmp_path_factory):
+    """A folder of everything from an index that these tests install."""
+    members = [tomllib.loads(file.read_text())["project"] for file in REPOSITORY.glob("g6-*/pyproject.toml")]
+    needed = [each for member in members for each in member["dependencies"] if not each.startswith("g6")]
+    folder = tmp_path_factory.mktemp("third-party")
+    run(sys.executable, "-m", "pip", "download", "--dest", folder, *needed, *FROM_EXTRAS)
+    return folder
 
 
 @pytest.fixture
-def environment(tmp_path, interpreter, third_party):
-    def make(tool="uv", version="3.11"):
-        return Environment(tmp_path, interpreter(version), tool, third_party(version))
-
-    return make
+def environment(tmp_path, third_party):
+    return lambda tool="uv": Environment(tmp_path, tool, third_party)

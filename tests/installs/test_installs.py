@@ -42,16 +42,15 @@ def does_its_main_job(env, member):
     return len(list(env.folder.glob("tasks/filesystem/standard/*/*/verify.py"))) == 2
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
 @pytest.mark.parametrize("tool", ["pip", "uv"])
 @pytest.mark.parametrize("source", ["wheel", "path", "git"])
-def test_the_members_install_and_work(environment, checkout, wheels, source, tool, version):
+def test_the_members_install_and_work(environment, checkout, wheels, source, tool):
     spell = {
         "wheel": wheels.get,
         "path": checkout.joinpath,
         "git": lambda name: f"{name} @ git+file://localhost{checkout}#subdirectory={name}",
     }[source]
-    env = environment(tool, version)
+    env = environment(tool)
     env.install(*map(spell, ["g6-core", *COMPONENTS]))
     assert components(env) == set().union(*COMPONENTS.values())
     assert [member for member in COMPONENTS if not does_its_main_job(env, member)] == []
