@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,6 +36,26 @@ def test_a_staged_folder_appears_whole_or_not_at_all(tmp_path):
     assert (tmp_path / "out/whole").exists()
     with pytest.raises(Refusal, match="already exists"), staged_directory(tmp_path / "out"):
         pass
+
+
+def test_what_a_killed_process_staged_is_cleared_and_live_work_is_kept(tmp_path):
+    killed = """
+import os, pathlib, sys
+from g6.core.files import staged_directory
+with staged_directory(pathlib.Path(sys.argv[1])) as staging:
+    (staging / "half").touch()
+    os.kill(os.getpid(), 9)
+"""
+    (tmp_path / "other").mkdir()
+    with staged_directory(tmp_path / "live") as live:
+        (live / "whole").touch()
+        for destination in ("dead", "other/dead"):
+            subprocess.run([sys.executable, "-c", killed, tmp_path / destination])
+    assert (tmp_path / "live/whole").exists()
+    assert list(tmp_path.glob("other/.g6-*/half"))
+    with staged_directory(tmp_path / "other/out"):
+        pass
+    assert os.listdir(tmp_path / "other") == ["out"]
 
 
 def test_a_pipe_and_a_large_file_are_refused_unread(tmp_path):

@@ -4,8 +4,11 @@ import json
 import os
 import shutil
 import stat
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,7 @@ from g6.core.kernel import codes
 from g6.core.kernel.results import Refusal
 
 DEFAULT_LIMIT = 64_000_000
+_SECONDS_TO_CLAIM = 60
 
 
 def read_bytes(path: Path, limit: int = DEFAULT_LIMIT) -> bytes:
@@ -90,24 +94,59 @@ def require_vacant(destination: Path) -> None:
 
 @contextmanager
 def staged_directory(destination: Path) -> Iterator[Path]:
-    """A folder to fill, which becomes `destination` (new or empty) only if the block finishes."""
+    """A folder to fill, which becomes `destination` (new or empty) only if the block finishes.
+
+    Such folders that killed processes left beside `destination` are removed."""
     require_vacant(destination)
     destination.parent.mkdir(parents=True, exist_ok=True)
     staging = _staging_beside(destination)
+    _clear_abandoned(staging.parent)
     staging.mkdir()
     try:
-        yield staging
-        if destination.is_dir() and destination.samefile("."):
-            # Replacing the folder would strand the shell that is in it.
-            for child in list(staging.iterdir()):
-                child.rename(destination / child.name)
-            return
-        if destination.is_dir():
-            shutil.copymode(destination, staging)
-            destination.rmdir()
-        staging.rename(destination)
+        with _claimed(staging):
+            yield staging
+            if destination.is_dir() and destination.samefile("."):
+                # Replacing the folder would strand the shell that is in it.
+                for child in list(staging.iterdir()):
+                    child.rename(destination / child.name)
+                return
+            if destination.is_dir():
+                shutil.copymode(destination, staging)
+                destination.rmdir()
+            staging.rename(destination)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+@lru_cache(maxsize=1024)
+def _clear_abandoned(parent: Path) -> None:
+    """Once a process, since a run stages thousands of folders in one parent."""
+    for staging in parent.glob(f".g6-{'[0-9a-f]' * 16}.tmp"):
+        with suppress(OSError):
+            # An empty one may be so new that its owner has yet to claim it.
+            if any(staging.iterdir()) or time.time() - staging.stat().st_mtime > _SECONDS_TO_CLAIM:
+                with _claimed(staging) as unowned:
+                    if unowned:
+                        shutil.rmtree(staging)
+
+
+@contextmanager
+def _claimed(folder: Path) -> Iterator[bool]:
+    """Whether this process now holds the folder's lock, which the system drops when a process dies."""
+    if sys.platform == "win32":
+        yield False
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        held = False
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held = True
+        yield held
+    finally:
+        os.close(descriptor)
 
 
 def _staging_beside(path: Path) -> Path:
