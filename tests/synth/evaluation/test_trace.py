@@ -38,11 +38,19 @@ def test_the_list_gives_each_verdict_and_survives_a_damaged_one(tmp_path):
     write_result(tmp_path, "c__t", success=False, error="litellm.RateLimitError: slow down")
     (write_result(tmp_path, "d__t") / "meta.json").write_text("{")
     (write_result(tmp_path, "e__t") / "meta.json").unlink()
+    (write_result(tmp_path, "f__t") / "messages.json").write_text("[")
 
     done = trace(tmp_path, "--list")
 
     verdicts = {line[-4]: line.split("  ")[0] for line in done.stdout.splitlines() if line.endswith("__t")}
-    assert verdicts == {"a": "PASS", "b": "FAIL", "c": "NOT SCORED", "d": "DAMAGED", "e": "NO VERDICT"}
+    assert verdicts == {
+        "a": "PASS",
+        "b": "FAIL",
+        "c": "NOT SCORED",
+        "d": "DAMAGED",
+        "e": "NO VERDICT",
+        "f": "DAMAGED",
+    }
     assert done.returncode == 1
     assert "d__t" in done.stderr
 

@@ -1,38 +1,18 @@
 """The commands that take written tasks to scores and training data. Engines are imported on use."""
 
-import math
 from pathlib import Path
 
 import click
 
 from g6.core.terminal import json_option, progress_call
 from synth.evaluation.conclusion import conclude
+from synth.evaluation.options import FOLDER, dir_option, finite, results_argument, tasks_option
+from synth.exporting.command import export
 from synth.trace import trace
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _POSITIVE = click.IntRange(min=1)
 
 
-def _finite(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
-    # NaN passes any range.
-    if value is not None and not math.isfinite(value):
-        raise click.BadParameter("it must be a finite number.")
-    return value
-
-
-_dir_option = click.option(
-    "--dir",
-    "root",
-    default=".",
-    type=_FOLDER,
-    help="The folder that holds tasks/ and results/.  [default: .]",
-)
-_tasks_option = click.option(
-    "--tasks",
-    "select",
-    multiple=True,
-    help="A category, category/task, part of a name, or a task's folder. Repeatable.  [default: all]",
-)
 _jobs_option = click.option(
     "--jobs", default=4, type=_POSITIVE, show_default=True, help="Attempts at a time."
 )
@@ -40,7 +20,6 @@ _server_option = click.option(
     "--server",
     help="The filesystem server: a version of its npm package, or the folder of an installed copy.",
 )
-_results_argument = click.argument("results", nargs=-1, type=click.Path(path_type=Path))
 
 
 def _experiment(root: Path, name: str) -> Path:
@@ -50,8 +29,8 @@ def _experiment(root: Path, name: str) -> Path:
 
 
 @click.command()
-@_dir_option
-@_tasks_option
+@dir_option
+@tasks_option
 @click.option("--exp-name", default="gold", show_default=True, help="The folder to fill under results/.")
 @_jobs_option
 @_server_option
@@ -72,8 +51,8 @@ def solve(
 @click.command()
 @click.option("--model", help="A LiteLLM name.  [default: G6_MODEL, or DeepSeek]")
 @click.option("--k", default=1, type=_POSITIVE, show_default=True, help="Attempts at each task.")
-@_dir_option
-@_tasks_option
+@dir_option
+@tasks_option
 @click.option(
     "--exp-name", default="synth", show_default=True, help="The folder to fill or resume under results/."
 )
@@ -83,13 +62,13 @@ def solve(
     "--timeout",
     default=3600,
     type=click.FloatRange(0, 1e9, min_open=True),
-    callback=_finite,
+    callback=finite,
     show_default=True,
     help="Seconds an attempt.",
 )
 @click.option("--api-base", help="The URL of the provider, or of your own OpenAI-style server.")
 @click.option(
-    "--temperature", type=click.FloatRange(min=0), callback=_finite, help="[default: the provider's]"
+    "--temperature", type=click.FloatRange(min=0), callback=finite, help="[default: the provider's]"
 )
 @click.option("--max-tokens", type=_POSITIVE, help="Tokens a reply.  [default: the provider's]")
 @click.option(
@@ -134,7 +113,7 @@ def run(
 
 
 @click.command()
-@_results_argument
+@results_argument
 @click.option("--k", type=_POSITIVE, help="The k of pass@k and pass^k.  [default: the attempts made]")
 @click.option(
     "--html",
@@ -168,66 +147,15 @@ def report(
 
 
 @click.command()
-@_results_argument
-@click.option(
-    "--out",
-    default="dataset",
-    type=click.Path(path_type=Path),
-    show_default=True,
-    help="A new or empty folder.",
-)
-@click.option(
-    "--test-fraction",
-    default=0.1,
-    type=click.FloatRange(0, 1, max_open=True),
-    show_default=True,
-    help="The share of environments held out.",
-)
-@click.option("--seed", default=0, show_default=True, help="Chooses the split.")
-@click.option("--source", default="all", type=click.Choice(["all", "scripted", "model"]), show_default=True)
-@click.option("--include-failed", is_flag=True, help="Also export failed attempts, with a reward of 0.")
-@click.option(
-    "--arguments-as-text", is_flag=True, help="Keep tool arguments as JSON text, as OpenAI's format does."
-)
-@json_option
-def export(
-    results: tuple[Path, ...],
-    out: Path,
-    test_fraction: float,
-    seed: int,
-    source: str,
-    include_failed: bool,
-    arguments_as_text: bool,
-    as_json: bool,
-) -> None:
-    """Write the passing trajectories under RESULTS (default: results) as chat-format JSON Lines."""
-    from synth.evaluation.export import export_attempts
-    from synth.evaluation.results import find_attempts
-
-    with progress_call("Exporting") as call:
-        exported = export_attempts(
-            find_attempts(results or (Path("results"),)),
-            out,
-            test_fraction=test_fraction,
-            seed=seed,
-            source=source,
-            include_failed=include_failed,
-            arguments_as_text=arguments_as_text,
-            call=call,
-        )
-    conclude(exported, as_json)
-
-
-@click.command()
 @click.argument("select", nargs=-1, metavar="[TASK]...")
-@click.option("--solved", type=_FOLDER, help="A solved copy of the one task's environment.")
+@click.option("--solved", type=FOLDER, help="A solved copy of the one task's environment.")
 @click.option(
-    "--solutions", type=_FOLDER, help="A folder of solved copies, each named as its task's category."
+    "--solutions", type=FOLDER, help="A folder of solved copies, each named as its task's category."
 )
 @click.option(
-    "--environment", type=_FOLDER, help="The one task's untouched files, if not in test_environments/."
+    "--environment", type=FOLDER, help="The one task's untouched files, if not in test_environments/."
 )
-@_dir_option
+@dir_option
 @json_option
 def audit(
     select: tuple[str, ...],

@@ -60,6 +60,8 @@ class Provenance(BaseModel):
     temperature: float | None = None
     max_tokens: int | None = None
     verifier_isolation: str | None
+    root: str | None = None
+    """The private folder that the attempt had."""
 
 
 class AttemptMeta(BaseModel):

@@ -60,6 +60,7 @@ def show_list(folders: Sequence[Path], as_json: bool) -> NoReturn:
     rows, damage = [], []
     for folder in folders:
         try:
+            read_trajectory(folder / "messages.json")
             rows.append(_listed(folder, _finished_attempt(folder)))
         except Refusal as refusal:
             rows.append(Listed(folder=str(folder), verdict="DAMAGED"))

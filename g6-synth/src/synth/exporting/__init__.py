@@ -1,0 +1,1 @@
+"""Attempts and tasks in the formats that trainers read."""
