@@ -55,7 +55,7 @@ with staged_directory(pathlib.Path(sys.argv[1])) as staging:
     assert list(tmp_path.glob("other/.g6-*/half"))
     with staged_directory(tmp_path / "other/out"):
         pass
-    assert os.listdir(tmp_path / "other") == ["out"]
+    assert [path.name for path in (tmp_path / "other").iterdir()] == ["out"]
 
 
 def test_a_pipe_and_a_large_file_are_refused_unread(tmp_path):
