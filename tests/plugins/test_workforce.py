@@ -230,3 +230,26 @@ def test_over_mcp_it_runs_unasked_but_only_under_a_root(repo, tmp_path):
         outside = session.invoke("workforce", "run_tests", {"repo": str(tmp_path), "tests": ["repo/tests"]})
     assert (inside["passed"], inside["isolation"]["level"]) == (True, "os")
     assert outside["warning_card"]["code"] == "G6_E_PATH_OUTSIDE_ROOTS"
+
+
+@pytest.mark.parametrize("name", [".g6/mcp-servers.json", ".g6/edits.sqlite3", "g6.toml", "servers.json"])
+def test_g6s_own_files_stay_closed_inside_the_repository(repo, monkeypatch, name):
+    need_os_sandbox()
+    write(repo, {"g6.toml": "roots = []  # s3cret", "servers.json": "s3cret", "notes.txt": "open"})
+    write(repo, {".g6/mcp-servers.json": "s3cret", ".g6/edits.sqlite3": "s3cret"})
+    write(
+        repo,
+        {"tests/test_a.py": f"def test_a():\n    assert open('notes.txt').read() == open({name!r}).read()\n"},
+    )
+    for variable, path in {
+        "G6_HOME": ".g6",
+        "G6_CODE_CONFIG": "g6.toml",
+        "G6_MCP_SERVERS": "servers.json",
+    }.items():
+        monkeypatch.setenv(variable, str(repo / path))
+    result = run(repo, "tests/test_a.py", call=Call(Policy.mcp([repo])))
+    assert (
+        f"PermissionError: [Errno 13] Permission denied: {name!r}"
+        in messages(result)["tests/test_a.py::test_a"]
+    )
+    assert "s3cret" not in str(result.to_dict())

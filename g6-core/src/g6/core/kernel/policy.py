@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from g6.core.kernel import codes
 from g6.core.kernel.config import configured_roots
-from g6.core.kernel.home import g6_home
+from g6.core.kernel.own_files import OwnFiles, own_paths
 from g6.core.kernel.results import Refusal
 
 _SCALARS = {str, int, float, bool, type(None)}
@@ -56,7 +56,7 @@ class Policy:
         """The path with links resolved, which must lie under a root whoever is calling."""
         resolved = self._resolve(path)
         holders = [root for root in self.roots if resolved.is_relative_to(root)]
-        if holders and not self.trusted and _is_g6s_own(resolved, holders):
+        if holders and not self.trusted and resolved in self.withheld(resolved):
             raise Refusal(codes.PATH_OUTSIDE_ROOTS, f"{path} holds G6's own keys or settings.")
         if holders:
             return resolved
@@ -66,6 +66,14 @@ class Policy:
             f"{path} is not under a root ({roots}).",
             "The person who runs G6 declares roots with `--root DIR` or in the `G6_CODE_CONFIG` file.",
         )
+
+    def withheld(self, folder: Path) -> Container[str | Path]:
+        """What a walk of a confined folder must pass over, whoever is calling: G6's own keys and settings.
+
+        Ask it about each file and subfolder, by absolute path, and `confine` each link before following it.
+        """
+        opened = [folder] if self.trusted else [root for root in self.roots if folder.is_relative_to(root)]
+        return OwnFiles(own_paths(opened))
 
     def confine_all(self, value: Any) -> Any:
         """Validated parameters with every path in them, at any depth, confined."""
@@ -93,24 +101,3 @@ class Policy:
         # An MCP host starts the server in any folder it likes, so the first root is the only sure base.
         base = self.roots[0] if not self.trusted and self.roots else Path()
         return Path(os.path.realpath(base / path))
-
-
-def _is_g6s_own(path: Path, holders: list[Path]) -> bool:
-    """A wide root, such as the home folder, must not let a client read keys or grant itself access."""
-    from g6.core.kernel.keys import settings_file
-
-    def folded(path: Path) -> Path:
-        # macOS and Windows open a file under any letter case.
-        return Path(os.path.realpath(path).casefold())
-
-    files = [
-        settings_file(),
-        Path(".mcp_env"),
-        Path(os.environ.get("G6_CODE_CONFIG", ".mcp_env")).expanduser(),
-    ]
-    home = folded(g6_home())
-    if folded(path) in map(folded, files):
-        return True
-    return folded(path).is_relative_to(home) and not any(
-        folded(root).is_relative_to(home) for root in holders
-    )

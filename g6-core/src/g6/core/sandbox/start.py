@@ -11,7 +11,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from g6.core.kernel.keys import settings_file
+from g6.core.kernel.own_files import own_paths
 from g6.core.sandbox.channels import Channels
 from g6.core.sandbox.isolation import SIGNALS_ABI, Kernel
 from g6.core.sandbox.job import Job
@@ -72,8 +72,7 @@ def _ruleset(job: Job, scratch: Path, cleanup: ExitStack) -> int:
     from g6.core.sandbox.file_rules import build_ruleset
 
     readable = [Path(job.argv[0]), *job.readable]
-    key_files = [settings_file(), Path(".mcp_env")]
-    return cleanup.enter_context(build_ruleset(scratch, readable, key_files)).fileno()
+    return cleanup.enter_context(build_ruleset(scratch, readable, own_paths())).fileno()
 
 
 def _filter(limits: Limits, kernel: Kernel) -> bytes:
