@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from g6.code.meta_programming import MetaProgrammingBlock, previewed_edit
-from g6.code.meta_programming.edits.edit import Edit, FileEdit
 from g6.code.meta_programming.edits.previews import MAX_PREVIEWS, keep_preview
+from g6.code.meta_programming.workspace.edit import Edit, FileEdit
 from g6.core import Call, Policy
 from support.mcp_session import mcp_session
 from support.renames import ask, rename

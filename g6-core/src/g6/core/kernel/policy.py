@@ -67,7 +67,7 @@ class Policy:
             "The person who runs G6 declares roots with `--root DIR` or in the `G6_CODE_CONFIG` file.",
         )
 
-    def withheld(self, folder: Path) -> Container[str | Path]:
+    def withheld(self, folder: Path) -> Container[object]:
         """What a walk of a confined folder must pass over, whoever is calling: G6's own keys and settings.
 
         Ask it about each file and subfolder, by absolute path, and `confine` each link before following it.

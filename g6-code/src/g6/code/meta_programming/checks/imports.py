@@ -11,7 +11,7 @@ from g6.code.meta_programming.codes import EDIT_UNCHECKED
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.syntax.source import Source
 from g6.code.meta_programming.workspace.layout import Layout, stem_of
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.core import Refusal
 
 SourceReader = Callable[[str], Source | None]
@@ -22,7 +22,7 @@ IMPORT_CHECK = Check(
 
 
 def check_imports(
-    project: Project,
+    project: Snapshot,
     paths: Iterable[str],
     edited: Mapping[str, Source],
     *,
@@ -46,7 +46,7 @@ def check_imports(
 
 
 def source_readers(
-    project: Project, edited: Mapping[str, Source], moves: Mapping[str, str]
+    project: Snapshot, edited: Mapping[str, Source], moves: Mapping[str, str]
 ) -> tuple[SourceReader, SourceReader]:
     """What a path holds before the edit, and what it holds after."""
     came_from = {new: old for old, new in moves.items()}

@@ -7,7 +7,7 @@ from typing import Any
 from g6.code.meta_programming.checks.failure import failed_check
 from g6.code.meta_programming.checks.rename import RENAME_CHECKS
 from g6.code.meta_programming.replies import Check
-from g6.code.meta_programming.syntax.source import NotPython, Source, compile_tree, parse_source
+from g6.code.meta_programming.syntax.source import NotPython, Source
 
 _SHARED = ("parses_and_compiles", "comments_unchanged")
 MOVE_CHECKS = [
@@ -19,8 +19,8 @@ MOVE_CHECKS = [
 def check_move(before: Source, text: str, old: str, new: str) -> Source:
     """`old` and `new` are the last parts of the module's names."""
     try:
-        after = parse_source(text, before.name)
-        compile_tree(after.tree, after.name)
+        after = before.edited(text)
+        after.compile()
     except NotPython as error:
         raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
     if before.comments != after.comments:

@@ -6,7 +6,7 @@ from types import CodeType
 from typing import Any
 
 from g6.code.meta_programming.checks.spelling import Renaming
-from g6.code.meta_programming.syntax.source import Source, compile_tree, touches
+from g6.code.meta_programming.syntax.source import Source, touches
 
 
 def compile_plainly(source: Source, lines: Sequence[int], renaming: Renaming) -> CodeType:
@@ -25,7 +25,7 @@ def compile_plainly(source: Source, lines: Sequence[int], renaming: Renaming) ->
     # A method call compiles differently on any name that the module also imports, whatever its
     # scope. An import that never runs makes that so for both names, in both versions.
     tree.body += ast.parse(f"if 0: import {renaming.old}, {renaming.new}").body
-    return compile_tree(tree, source.name)
+    return source.compile(tree)
 
 
 def _statements_on(lines: Sequence[int], block: list[ast.stmt]) -> list[ast.stmt]:

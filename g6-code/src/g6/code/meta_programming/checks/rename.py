@@ -12,7 +12,7 @@ from g6.code.meta_programming.checks.reparse import reparse
 from g6.code.meta_programming.checks.spelling import Renaming
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.syntax.lexing import Span
-from g6.code.meta_programming.syntax.source import NotPython, Source, compile_tree, normalize
+from g6.code.meta_programming.syntax.source import NotPython, Source, normalize
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits
 
 RENAME_CHECKS = [
@@ -53,9 +53,9 @@ def check_rename(
     edits = {respelling.edit for respelling in respellings}
     try:
         after = reparse(before, apply_edits(before.text, edits))
-        compile_tree(after.tree, after.name)
+        after.compile()
     except NotPython as error:
-        compile_tree(before.tree, before.name)  # The fault may not be the edit's.
+        before.compile()  # The fault may not be the edit's.
         raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
     fields = {(respelling.node, respelling.field) for respelling in respellings}
     if difference := tree_difference(before.tree, after.tree, fields, renaming):

@@ -16,9 +16,7 @@ _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 def reparse(before: Source, text: str) -> Source:
     """The same as `parse_source(text)`, in time that follows the size of the change."""
-    name = f"{before.name}, once edited,"
-    tree = _tree_with_reuse(before, split_lines(text))
-    return parse_source(text, name) if tree is None else Source(text, tree, name)
+    return before.edited(text, _tree_with_reuse(before, split_lines(text)))
 
 
 def _tree_with_reuse(before: Source, lines: list[str]) -> ast.Module | None:

@@ -8,7 +8,6 @@ from pydantic import ValidationError
 
 from g6.code.meta_programming.codes import EDIT_EXPIRED, EDIT_NOT_WRITTEN, EDIT_STALE
 from g6.code.meta_programming.edits import writing
-from g6.code.meta_programming.edits.edit import Edit
 from g6.code.meta_programming.edits.journal import MAX_RECORDS, Entry, Journal, Record, open_journal
 from g6.code.meta_programming.edits.previews import find_preview
 from g6.code.meta_programming.edits.writing import Step
@@ -20,6 +19,7 @@ from g6.code.meta_programming.ops.edits import (
     WouldWrite,
     WrittenFile,
 )
+from g6.code.meta_programming.workspace.edit import Edit
 from g6.core import Policy, Refusal
 from g6.core.codes import INPUT_VALIDATION
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from g6.code.meta_programming.codes import EDIT_NOT_WRITTEN
-from g6.code.meta_programming.edits.edit import Edit
+from g6.code.meta_programming.workspace.edit import Edit
 from g6.core import Refusal
 from g6.core.keys import g6_home
 

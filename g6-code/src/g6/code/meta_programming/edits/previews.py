@@ -3,7 +3,7 @@
 import threading
 
 from g6.code.meta_programming.codes import EDIT_EXPIRED
-from g6.code.meta_programming.edits.edit import Edit
+from g6.code.meta_programming.workspace.edit import Edit
 from g6.core import Refusal
 
 MAX_PREVIEWS = 32

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from g6.code.meta_programming.codes import EDIT_NOT_WRITTEN
-from g6.code.meta_programming.edits.edit import Edit
+from g6.code.meta_programming.workspace.edit import Edit
 from g6.core import Policy, Refusal
 
 

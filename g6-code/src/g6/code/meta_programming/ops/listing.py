@@ -20,9 +20,10 @@ from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.references import Target, call_site, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, in_order
 from g6.code.meta_programming.syntax.lexing import Span
-from g6.code.meta_programming.syntax.source import collector_paused, within_limits
 from g6.code.meta_programming.workspace.modules import Module, whole_word
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.opening import open_snapshot
+from g6.code.meta_programming.workspace.snapshot import Snapshot
+from g6.code.meta_programming.workspace.unread import unread_places
 from g6.core import Call
 
 _Item = TypeVar("_Item")
@@ -64,14 +65,14 @@ def place_of(use: Use) -> Place:
 
 
 def list_references(params: ReferencesParams, call: Call) -> References:
-    with within_limits("The project's code"), collector_paused():
-        inference = Inference(Project.open(params.root, call))
+    with open_snapshot(params.root, call) as project:
+        inference = Inference(project)
         target = Target(params.path, params.name, params.line, params.column)
         findings = find_references(inference, target)
         uses, page = in_order(findings.certain()), Page(params.offset, params.limit)
         counts = {"references": len(uses), "files": len({use.module.path for use in uses})}
         left_alone = [*findings.remarks, *other_spellings(inference.project, target.word, findings.uses)]
-        unparsed = inference.project.unparsed(target.word)
+        unparsed = {place.module.path: place.reason for place in unread_places(project, target.word)}
         return References(
             symbol=findings.symbol,
             references=[_reference(inference, use) for use in page.of(uses)],
@@ -124,7 +125,7 @@ def _uncertain(use: Use, choice: Choice | None) -> Uncertain:
     )
 
 
-def other_spellings(project: Project, word: str, uses: Iterable[Use]) -> Iterator[Use]:
+def other_spellings(project: Snapshot, word: str, uses: Iterable[Use]) -> Iterator[Use]:
     """Each place where the word is written, apart from these uses."""
     accounted: dict[str, set[Span]] = defaultdict(set)
     for use in uses:
@@ -137,7 +138,7 @@ def other_spellings(project: Project, word: str, uses: Iterable[Use]) -> Iterato
                 yield Use(module, Span(*match.span()), _kind_at(project, module, match.start()))
 
 
-def _kind_at(project: Project, module: Module, offset: int) -> str:
+def _kind_at(project: Snapshot, module: Module, offset: int) -> str:
     if not project.is_python(module.path):
         return "text_file"
     if _inside(module.source.lexemes.comments, offset):

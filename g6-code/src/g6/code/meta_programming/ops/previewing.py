@@ -12,18 +12,17 @@ from g6.code.meta_programming.ops.project_replies import FileChanges, Listing, M
 from g6.code.meta_programming.refactor.pipeline import Checked, Held, carry_out
 from g6.code.meta_programming.refactor.proposal import Proposal
 from g6.code.meta_programming.refactor.settling import by_caller
-from g6.code.meta_programming.syntax.source import collector_paused, within_limits
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits, describe_edits, unified_diff
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.opening import open_snapshot
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.core import Call, Refusal
 
 
 def preview(
-    propose: Callable[[Project], Proposal], params: ProjectParams, choices: Choices, call: Call
+    propose: Callable[[Snapshot], Proposal], params: ProjectParams, choices: Choices, call: Call
 ) -> ProjectEdit:
     """The reply for a refactoring, or a refusal that lists the doubts which `choices` leaves open."""
-    with within_limits("The project's code"), collector_paused():
-        project = Project.open(params.root, call)
+    with open_snapshot(params.root, call) as project:
         proposal = propose(project)
         outcome = carry_out(project, proposal, [by_caller(choices)])
         page = Page(params.offset, params.limit)
@@ -42,7 +41,7 @@ def preview(
         )
 
 
-def _uncertain_uses(project: Project, proposal: Proposal, held: Held, page: Page) -> Refusal:
+def _uncertain_uses(project: Snapshot, proposal: Proposal, held: Held, page: Page) -> Refusal:
     first = held.undecided[0]
     assert first.doubt is not None
     groups = {use.doubt.group or use.id for use in held.undecided if use.doubt}
@@ -59,7 +58,7 @@ def _uncertain_uses(project: Project, proposal: Proposal, held: Held, page: Page
 
 
 def _listing(
-    project: Project, proposal: Proposal, outcome: Held | Checked, page: Page, counts: dict[str, int]
+    project: Snapshot, proposal: Proposal, outcome: Held | Checked, page: Page, counts: dict[str, int]
 ) -> dict[str, Any]:
     accounted = [*proposal.certain, *outcome.doubted, *proposal.notes]
     left_alone = [*outcome.skipped, *proposal.notes, *other_spellings(project, proposal.word, accounted)]
@@ -74,20 +73,21 @@ def _diff(outcome: Checked, page: Page) -> dict[str, Any]:
         [(rewrite.module.path, edit) for rewrite in rewrites for edit in rewrite.edits]
     ):
         shown.setdefault(path, []).append(edit)
-    sources = {rewrite.module.path: rewrite.module.source for rewrite in rewrites}
-    unedited = page.of([file for file in files if file.path not in sources])
+    modules = {rewrite.module.path: rewrite.module for rewrite in rewrites}
+    unedited = page.of([file for file in files if file.path not in modules])
     listed, diffs = [], []
     for file in [*(file for file in files if file.path in shown), *unedited]:
-        source, edits = sources.get(file.path), shown.get(file.path, [])
-        text = source.text if source else ""
-        diffs.append(unified_diff(text, apply_edits(text, edits), file.path, file.new_path))
+        module, edits = modules.get(file.path), shown.get(file.path, [])
+        before = module.file.as_saved(module.source.text) if module else ""
+        after = module.file.as_saved(apply_edits(module.source.text, edits)) if module else ""
+        diffs.append(unified_diff(before, after, file.path, file.new_path))
         listed.append(
             FileChanges(
                 path=file.path,
                 new_path=file.new_path,
                 sha256_before=None if file.before is None else hashlib.sha256(file.before).hexdigest(),
                 sha256_after=hashlib.sha256(file.after or b"").hexdigest(),
-                changes=describe_edits(source, edits) if source else [],
+                changes=describe_edits(module.source, edits) if module else [],
             )
         )
     return {

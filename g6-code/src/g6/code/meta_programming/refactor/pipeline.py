@@ -1,21 +1,17 @@
 """The steps that every refactoring ends in: settle the doubts, make the changes, check the whole."""
 
-import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from g6.code.meta_programming.checks.imports import IMPORT_CHECK, check_imports
-from g6.code.meta_programming.edits.edit import Edit, FileEdit
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
 from g6.code.meta_programming.refactor.settling import Settler
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.search.uses import Use, in_order
-from g6.code.meta_programming.syntax.lexing import Span
-from g6.code.meta_programming.syntax.source import Source
-from g6.code.meta_programming.syntax.source_file import SourceFile
-from g6.code.meta_programming.workspace.modules import Module
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.edit import Edit, FileEdit
+from g6.code.meta_programming.workspace.snapshot import Snapshot
+from g6.code.meta_programming.workspace.unread import Unread, unread_places
 from g6.core.files import read_bytes
 
 
@@ -45,10 +41,11 @@ class Checked(_Settled):
     checks: list[Check]
 
 
-def carry_out(project: Project, proposal: Proposal, settlers: Sequence[Settler]) -> Held | Checked:
+def carry_out(project: Snapshot, proposal: Proposal, settlers: Sequence[Settler]) -> Held | Checked:
     """Where settlers disagree, the first wins. Refuses an edit that fails a check."""
-    unread = project.unparsed(proposal.word) | project.failures(proposal.also_read)
-    doubted = [*proposal.doubted, *(_unread_file(project, *found) for found in unread.items())]
+    not_read = unread_places(project, proposal.word, proposal.also_read)
+    unread = {place.module.path: place.reason for place in not_read}
+    doubted = [*proposal.doubted, *(_unread_use(place) for place in not_read if place.holds)]
     # One choice is made for each place, and a place with something to rewrite is shown as that.
     places = in_order(sorted(doubted, key=lambda use: not use.is_editable))
     choices: dict[str, Choice] = {}
@@ -66,24 +63,21 @@ def carry_out(project: Project, proposal: Proposal, settlers: Sequence[Settler])
         moves=changes.moves,
         layout=changes.layout,
     )
-    edit = Edit(root=project.files.root, summary=proposal.summary, files=list(_file_edits(project, changes)))
+    edit = Edit(root=project.root, summary=proposal.summary, files=list(_file_edits(project, changes)))
     return Checked(places, choices, unread, edit, changes, [*changes.checks, IMPORT_CHECK])
 
 
-def _unread_file(project: Project, path: str, reason: str) -> Use:
-    """The doubt stands at the start of the file, whose text is not shown."""
-    file = SourceFile(project.files.root / path, b"", "", "utf-8")
-    module = Module(path, file, Source("\n", ast.Module([], []), path))
-    use = Use(module, Span(0, 0), "unread_file", form="warning")
-    return use.doubted(f"This may use the name, and was not read. {reason}", cause="unread")
+def _unread_use(place: Unread) -> Use:
+    use = Use(place.module, place.span, "unread_file", form="warning")
+    return use.doubted(f"This may use the name, and was not read. {place.reason}", cause="unread")
 
 
-def _file_edits(project: Project, changes: Changes) -> Iterator[FileEdit]:
+def _file_edits(project: Snapshot, changes: Changes) -> Iterator[FileEdit]:
     for rewrite in changes.rewrites:
         path, file = rewrite.module.path, rewrite.module.file
         after = file.encode(rewrite.edited.text)
         yield FileEdit(path=path, before=file.data, after=after, new_path=changes.moves.get(path))
     for path in sorted(changes.moves.keys() - {rewrite.module.path for rewrite in changes.rewrites}):
-        data = read_bytes(project.files.root / path)
+        data = read_bytes(project.root / path)
         yield FileEdit(path=path, before=data, after=data, new_path=changes.moves[path])
     yield from (FileEdit(path=path, before=None, after=data) for path, data in changes.created.items())

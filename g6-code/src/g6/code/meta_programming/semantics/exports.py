@@ -4,14 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from g6.code.meta_programming.workspace.modules import Module, string_value
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 
-def imported_stem(project: Project, module: Module, statement: ast.ImportFrom) -> str | None:
+def imported_stem(project: Snapshot, module: Module, statement: ast.ImportFrom) -> str | None:
     return project.layout.resolve(module.path, statement.module, statement.level)
 
 
-def imported_modules(project: Project, module: Module, statement: ast.ImportFrom) -> list[Module]:
+def imported_modules(project: Snapshot, module: Module, statement: ast.ImportFrom) -> list[Module]:
     stem = imported_stem(project, module, statement)
     return [] if stem is None else project.modules_of(stem)
 
@@ -74,7 +74,7 @@ def _is_computed(statement: ast.AST) -> bool:
 
 
 def star_sources(
-    project: Project, module: Module, name: str, seen: frozenset[Module] = frozenset()
+    project: Snapshot, module: Module, name: str, seen: frozenset[Module] = frozenset()
 ) -> list[tuple[ast.ImportFrom, Module]]:
     """The star imports that bring the name into a module, in order, each with its source."""
     if module in seen or not module.has_star_import:
@@ -87,5 +87,5 @@ def star_sources(
     ]
 
 
-def has_name(project: Project, module: Module, name: str, seen: frozenset[Module] = frozenset()) -> bool:
+def has_name(project: Snapshot, module: Module, name: str, seen: frozenset[Module] = frozenset()) -> bool:
     return module.global_named(name) is not None or bool(star_sources(project, module, name, seen))

@@ -13,7 +13,7 @@ from g6.code.meta_programming.workspace.modules import (
     last_name,
     string_value,
 )
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 Fixture = tuple[Module, FunctionNode]
 
@@ -81,7 +81,7 @@ def fixtures_named(module: Module, name: str) -> list[FunctionNode]:
     return [node for node in functions if (string_value(explicit_name(node)) or node.name) == name]
 
 
-def visible_fixtures(project: Project, module: Module, place: ast.AST, name: str) -> Iterator[Fixture]:
+def visible_fixtures(project: Snapshot, module: Module, place: ast.AST, name: str) -> Iterator[Fixture]:
     """The fixtures of that name that code at `place` can ask for, nearest first."""
     classes = [parent for _, parent in module.ancestry(place) if isinstance(parent, ast.ClassDef)]
     for owner in (*classes, None):
@@ -97,7 +97,7 @@ def visible_fixtures(project: Project, module: Module, place: ast.AST, name: str
         )
 
 
-def fixtures_for(project: Project, module: Module, function: FunctionNode, name: str) -> list[Fixture]:
+def fixtures_for(project: Snapshot, module: Module, function: FunctionNode, name: str) -> list[Fixture]:
     """The fixture that fills a parameter, if one does."""
     if not is_called_by_pytest(module, function) or parametrizing_strings(module, function, name):
         return []

@@ -27,6 +27,7 @@ WORD = re.compile(r"[0-9A-Z_a-z\x80-\ufefe\uff00-\U0010ffff]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _NON_ASCII_RUN = re.compile(r"[^\x00-\x7f][^\r\n]*")
 _COMPILED_NAME = "<g6 source>"
+_RARE_COLLECTIONS = (1_000_000, 1000, 1000)
 
 # What Python would warn of in the code being read is not the caller's warning. A standing filter
 # for our own file name is safe across threads, which `catch_warnings` is not.
@@ -36,11 +37,24 @@ _QUIET_FILTER = ("ignore", None, Warning, re.compile(re.escape(_COMPILED_NAME)),
 class Source:
     """Valid Python. Offsets and columns count characters from 0; lines count from 1."""
 
-    def __init__(self, text: str, tree: ast.Module, name: str) -> None:
+    def __init__(self, text: str, tree: ast.Module, name: str, *, is_interactive: bool = False) -> None:
         self.text = text
         self.tree = tree
         self.name = name
+        self.is_interactive = is_interactive
+        """A notebook may await outside any function."""
         self._byte_columns: dict[int, list[int]] = {}
+
+    def edited(self, text: str, tree: ast.Module | None = None) -> "Source":
+        """This module with another text, which is parsed unless its tree is given."""
+        name = f"{self.name}, once edited,"
+        return Source(text, tree or parse_source(text, name).tree, name, is_interactive=self.is_interactive)
+
+    def compile(self, tree: ast.Module | None = None) -> CodeType:
+        """Compiles its tree, or a part of it. Refuses what only the compiler rejects: a stray `return`."""
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT if self.is_interactive else 0
+        code: CodeType = _compile(tree or self.tree, self.name, flags)
+        return code
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -150,15 +164,15 @@ def within_limits(name: str = "The source") -> Iterator[None]:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """A tree is many objects and no garbage, so collecting as it grows only multiplies the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+def fewer_collections() -> Iterator[None]:
+    """A tree is many objects and no garbage, so collecting every 700 objects only multiplies the time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(*_RARE_COLLECTIONS)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        if thresholds != _RARE_COLLECTIONS:  # Otherwise whoever set them, in any thread, puts them back.
+            gc.set_threshold(*thresholds)
 
 
 class NotPython(Refusal):
@@ -170,25 +184,23 @@ class NotPython(Refusal):
         super().__init__(
             DOES_NOT_PARSE,
             f"{name} is not valid Python {version}{place}: {reason.rstrip('.?')}.",
-            next=f"Fix it there or, if its syntax is newer than {version}, run G6 on that newer Python.",
+            next=f"Fix it there or, if its syntax is newer than {version}, run G6 on that newer Python. "
+            "In G6's clone: `python3.14 -m venv ENV && ENV/bin/pip install ./g6-core ./g6-code`; "
+            "then run `ENV/bin/g6`.",
             fields={"line": line, "column": column},
         )
         self.reason, self.line, self.column = reason, line, column
 
 
-def parse_source(text: str, name: str = "The source") -> Source:
+def parse_source(text: str, name: str = "The source", *, is_interactive: bool = False) -> Source:
     """Parses a module, or refuses with the cause. `name` opens the refusal's message."""
     _require_parsable_characters(text, name)
-    source = Source(text, _compile(text.removeprefix(BOM), name, ast.PyCF_ONLY_AST), name)
+    source = Source(
+        text, _compile(text.removeprefix(BOM), name, ast.PyCF_ONLY_AST), name, is_interactive=is_interactive
+    )
     if sys.version_info < (3, 12) and source.lexemes.fields:
         _locate_format_fields(source)
     return source
-
-
-def compile_tree(tree: ast.Module, name: str = "The source") -> CodeType:
-    """Compiles without running, or refuses what only the compiler rejects, such as a stray `return`."""
-    code: CodeType = _compile(tree, name, 0)
-    return code
 
 
 def _compile(program: str | ast.Module, name: str, flags: int) -> Any:

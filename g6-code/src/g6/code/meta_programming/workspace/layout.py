@@ -7,15 +7,17 @@ A module is known by its stem, its path with no suffix and no `__init__`: `src/s
 import posixpath
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+
+from g6.code.meta_programming.workspace.files import PYTHON_SUFFIXES
 
 _SOURCE_FOLDERS = ("", "src", "lib")
 _STUB_FOLDERS = ("stubs", "typings")
 
 
 def stem_of(path: str) -> str:
-    stem = posixpath.splitext(path)[0]
+    stem = posixpath.splitext(path)[0] if path.endswith(PYTHON_SUFFIXES) else path
     folder, name = posixpath.split(stem)
     return folder if name == "__init__" else stem
 
@@ -41,14 +43,26 @@ def enclosing_package(root: Path) -> tuple[str, ...]:
 
 
 class Layout:
-    def __init__(self, paths: Iterable[str], root_package: tuple[str, ...] = ()) -> None:
+    """`links` has each link to a file or folder of the project, with the path that it leads to."""
+
+    def __init__(
+        self, paths: Sequence[str], root_package: tuple[str, ...] = (), links: Mapping[str, str] | None = None
+    ) -> None:
         self.root_package = root_package
+        self.links = dict(links or {})
+        linked = {
+            link + path.removeprefix(target): path
+            for link, target in self.links.items()
+            for path in paths
+            if f"{path}/".startswith(f"{target}/")
+        }
+        self._real_stems = {stem_of(alias): stem_of(path) for alias, path in (self.links | linked).items()}
         self._files: dict[str, list[str]] = defaultdict(list)
         self._folders = {""}
         self._packages: set[str] = set()
-        for path in paths:
+        for path in [*paths, *linked]:
             stem, folder = stem_of(path), posixpath.dirname(path)
-            if "." in posixpath.basename(path):
+            if path.endswith(PYTHON_SUFFIXES):
                 self._files[stem].append(path)
             if stem == folder:
                 self._packages.add(folder)
@@ -87,6 +101,10 @@ class Layout:
         return next((folder for folder in folders_above(stem) if folder not in self._packages), "")
 
     def submodule(self, stem: str, name: str) -> str | None:
+        found = self._submodule(stem, name)
+        return found and self._real_stems.get(found, found)
+
+    def _submodule(self, stem: str, name: str) -> str | None:
         if stem in self._folders and self.exists(join(stem, name)):
             return join(stem, name)
         if stem in self._files:
@@ -103,7 +121,10 @@ class Layout:
 
     def candidates(self, importer: str, dotted: str | None, level: int = 0) -> list[str]:
         """As `resolve`, with every module that fits equally well: only `sys.path` could tell them apart."""
-        names = dotted.split(".") if dotted else []
+        stems = self._candidates(importer, dotted.split(".") if dotted else [], level)
+        return list(dict.fromkeys(self._real_stems.get(stem, stem) for stem in stems))
+
+    def _candidates(self, importer: str, names: list[str], level: int) -> list[str]:
         if level:
             base = next((f for up, f in enumerate(folders_above(importer), 1) if up == level), None)
             for name in names:

@@ -16,6 +16,7 @@ from g6.code.meta_programming.syntax.source_file import SourceFile
 
 STAR_IMPORT = r"import[\s\\]*\*"
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+_KEPT_SEARCHES = 32
 _Node = TypeVar("_Node", bound=ast.AST)
 
 
@@ -54,12 +55,30 @@ class Module:
         """An analysis that is complete only for these names, and far quicker than `scopes`."""
         text = self.source.text
         names = tuple(name for name in names if name in text or not text.isascii())
-        if names not in self._focused:
+        if names not in self._focused and "scopes" in vars(self):
+            self._focused[names] = self.scopes
+        elif names not in self._focused:
             focused = analyze_scopes(self.source, self.source.lines_spelling(*names, "import"))
             # Each analysis parses quoted annotations anew, and inference knows only the full one's.
             is_quoted = any(name in quote.source.text for quote, _ in focused.quotes for name in names)
             self._focused[names] = self.scopes if is_quoted else focused
         return self._focused[names]
+
+    def forget_searches(self) -> None:
+        """Drops what was worked out for particular names, so that a module that is kept does not grow."""
+        for scopes in self._focused.values():
+            if scopes is not vars(self).get("scopes"):
+                scopes.release()
+        self._focused.clear()
+        if len(self._spelling) > _KEPT_SEARCHES:
+            self._spelling.clear()
+
+    def forget_scopes(self) -> None:
+        """Lets the module be freed at once, with no wait for the garbage collector."""
+        if scopes := vars(self).pop("scopes", None):
+            scopes.release()
+        for found in (self._spelling, self._quotes, self.quoted_types):
+            found.clear()
 
     @cached_property
     def has_star_import(self) -> bool:

@@ -12,9 +12,9 @@ from g6.core.terminal import finish, progress_call
 
 
 def invoke(op: str, args: dict[str, Any]) -> Result:
-    from g6.code.meta_programming.syntax.source import collector_paused
+    from g6.code.meta_programming.syntax.source import fewer_collections
 
-    with collector_paused(), progress_call(op) as call:
+    with fewer_collections(), progress_call(op) as call:
         result = MetaProgrammingBlock().invoke(op, args, call)
         # The process is about to end, and collecting the syntax trees would be a quarter of its time.
         gc.freeze()

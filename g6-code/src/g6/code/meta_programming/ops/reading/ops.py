@@ -92,12 +92,12 @@ _AREA = "def area(w, h):\n    if w < 0 or h < 0:\n        raise ValueError('nega
 def parse(params: ModuleParams) -> Parsed:
     """Say whether Python source parses, and where and why it does not."""
     from g6.code.meta_programming.ops.module import load_module
-    from g6.code.meta_programming.syntax.source import NotPython, compile_tree
+    from g6.code.meta_programming.syntax.source import NotPython
 
     module = None
     try:
         module = load_module(params)
-        compile_tree(module.source.tree, module.source.name)
+        module.source.compile()
     except NotPython as error:
         parses = module is not None
         return Parsed(

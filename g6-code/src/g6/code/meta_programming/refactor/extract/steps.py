@@ -14,7 +14,7 @@ from g6.code.meta_programming.refactor.extract.text import write_edits
 from g6.code.meta_programming.refactor.extract.validation import validate
 from g6.code.meta_programming.replies import Change, LeftAlone
 from g6.code.meta_programming.syntax.scopes import analyze_scopes
-from g6.code.meta_programming.syntax.source import Source, compile_tree, within_limits
+from g6.code.meta_programming.syntax.source import Source, within_limits
 from g6.code.meta_programming.syntax.text_edits import apply_edits, describe_edits
 
 
@@ -28,7 +28,7 @@ class Extraction:
 
 def extract(source: Source, start_line: int, end_line: int, request: Request) -> Extraction:
     # Compiling first means that the analysis meets only valid programs.
-    compiled = compile_tree(source.tree, source.name)
+    compiled = source.compile()
     with within_limits(source.name):
         selection = select(source, start_line, end_line)
         scopes = analyze_scopes(source)

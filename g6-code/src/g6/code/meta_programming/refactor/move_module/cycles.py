@@ -14,6 +14,7 @@ from g6.code.meta_programming.refactor.move_module.destination import Relocation
 from g6.code.meta_programming.refactor.move_module.import_steps import Bind, Load, Read, Step, import_steps
 from g6.code.meta_programming.syntax.source import Source
 from g6.code.meta_programming.workspace.layout import Layout, folders_above, stem_of
+from g6.code.meta_programming.workspace.progress import check_cancelled
 
 _SET_BY_PYTHON = frozenset(
     {"__name__", "__file__", "__path__", "__package__", "__spec__", "__doc__", "__dict__"}
@@ -33,7 +34,7 @@ def refuse_breaking_cycle(move: Relocation, edited: Mapping[str, Source]) -> Non
     old_stems = {stem_of(new): stem_of(old) for old, new in move.moves.items() if project.is_python(old)}
     importers = {move.moved(stem_of(path)) for path in edited if project.is_python(path)}
     for entry in sorted(after.on_cycles_with({*old_stems, *packages}) | importers):
-        project.call.check_cancelled()
+        check_cancelled()
         early = _Run(after, entry).early
         known = _Run(before, old_stems.get(entry, entry)).early if early else {}
         already = {_after_move(move, read) for read in known}

@@ -5,14 +5,15 @@ import posixpath
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.semantics.clashes import invalid_name
 from g6.code.meta_programming.semantics.exports import has_name
 from g6.code.meta_programming.workspace.files import PYTHON_SUFFIXES
 from g6.code.meta_programming.workspace.layout import Layout, folders_above, join, stem_of
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.progress import current_call
+from g6.code.meta_programming.workspace.snapshot import Snapshot
+from g6.code.meta_programming.workspace.walking import entries_under
 from g6.core import Refusal, codes
 
 
@@ -24,7 +25,7 @@ def refusal(reason: str, message: str, advice: str = "Choose another name or pla
 class Relocation:
     """`old` and `new` are stems."""
 
-    project: Project
+    project: Snapshot
     old: str
     new: str
 
@@ -51,22 +52,22 @@ class Relocation:
         """The new path of each file that moves."""
         layout = self.project.layout
         if layout.is_folder(self.old) and (layout.is_package(self.old) or not layout.files(self.old)):
-            return {path: self.moved(path) for path in _everything_in(self.project.files.root, self.old)}
+            return {path: self.moved(path) for path in _everything_in(self.project, self.old)}
         own = (path for path in layout.files(self.old) if stem_of(path) == self.old)
         return {path: self.moved(path.rpartition(".")[0]) + posixpath.splitext(path)[1] for path in own}
 
     @cached_property
     def created(self) -> list[str]:
         """An `__init__.py` for each new folder that is to be a package."""
-        root = self.project.files.root
+        root = self.project.root
         folders = [folder for folder in folders_above(self.new) if not (root / folder).exists()]
         return [join(folder, "__init__.py") for folder in reversed(folders) if folder != "src"]
 
     @cached_property
     def layout(self) -> Layout:
         """The project's modules afterwards."""
-        paths = [self.moves.get(path, path) for path in self.project.files.python]
-        return Layout([*paths, *self.created], self.project.layout.root_package)
+        paths = [self.moves.get(path, path) for path in self.project.python]
+        return Layout([*paths, *self.created], self.project.layout.root_package, self.project.layout.links)
 
     def dotted(self, stem: str, base: str | None = None) -> str:
         """A module's absolute name afterwards, starting from the folder `base` if it lies under it."""
@@ -83,7 +84,7 @@ class Relocation:
         return stem.startswith(f"{join(base, 'src')}/") and not self.layout.is_package(join(base, "src"))
 
 
-def plan_relocation(project: Project, given: str, new: str) -> Relocation:
+def plan_relocation(project: Snapshot, given: str, new: str) -> Relocation:
     path = project.relative(given)
     if project.layout.is_folder(path):
         old = path
@@ -97,10 +98,11 @@ def plan_relocation(project: Project, given: str, new: str) -> Relocation:
     relocation = Relocation(project, old, _destination(project, old, new))
     _refuse_bad_place(relocation)
     _refuse_name_in_use(relocation)
+    _refuse_breaking_a_link(relocation)
     return relocation
 
 
-def _destination(project: Project, old: str, new: str) -> str:
+def _destination(project: Snapshot, old: str, new: str) -> str:
     if "/" in new or "\\" in new or new.endswith(PYTHON_SUFFIXES):
         path = project.relative(new.replace("\\", "/"))
         if new.endswith(("/", "\\")):
@@ -122,7 +124,7 @@ def _destination(project: Project, old: str, new: str) -> str:
 
 def _refuse_bad_place(relocation: Relocation) -> None:
     project, old, new = relocation.project, relocation.old, relocation.new
-    root = project.files.root
+    root = project.root
     if new == old:
         raise refusal("same_name", f"{old} is already there.")
     if relocation.covers(new) and project.layout.is_folder(old):
@@ -156,17 +158,25 @@ def _refuse_name_in_use(relocation: Relocation) -> None:
             raise refusal("clash", f"{package.path} already binds `{name}`, which the module would replace.")
 
 
-def _everything_in(root: Path, package: str) -> list[str]:
+def _refuse_breaking_a_link(relocation: Relocation) -> None:
+    for link, target in relocation.project.layout.links.items():
+        if target in relocation.moves or relocation.covers(target):
+            raise refusal(
+                "link", f"{link} is a link to {target}, which would move.", "Remove the link first."
+            )
+
+
+def _everything_in(project: Snapshot, package: str) -> list[str]:
     """Data and ignored files too, since the package's code may need them beside it."""
     paths = []
-    for folder, subfolders, names in os.walk(root / package):
-        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-        for entry in (Path(folder, name) for name in subfolders + names):
-            path = entry.relative_to(root).as_posix()
-            if entry.is_symlink():
-                raise refusal(
-                    "link", f"{path} is a link, which may not survive a move.", "Move or remove it first."
-                )
-            if not entry.is_dir():
-                paths.append(path)
+    withheld = current_call().policy.withheld(project.root)
+    for path, entry in entries_under(project.root, package):
+        if entry.path in withheld:
+            raise Refusal(codes.PATH_OUTSIDE_ROOTS, f"{package} holds G6's own keys or settings.")
+        if entry.is_symlink():
+            raise refusal(
+                "link", f"{path} is a link, which may not survive a move.", "Move or remove it first."
+            )
+        if not entry.is_dir():
+            paths.append(path)
     return sorted(paths)

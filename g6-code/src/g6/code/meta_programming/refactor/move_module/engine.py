@@ -21,10 +21,10 @@ from g6.code.meta_programming.semantics.search.uses import Use, place
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits
 from g6.code.meta_programming.workspace.modules import Module
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 
-def propose_move(project: Project, path: str, new: str, in_strings: bool = False) -> Proposal:
+def propose_move(project: Snapshot, path: str, new: str, in_strings: bool = False) -> Proposal:
     """`in_strings` makes dotted strings that name the module certain. Refuses a place that is not free."""
     move = plan_relocation(project, path, new)
     _refuse_hiding_an_import(move)

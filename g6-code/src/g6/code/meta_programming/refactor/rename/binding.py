@@ -11,12 +11,12 @@ from g6.code.meta_programming.refactor.rename.refusals import choose_binding, re
 from g6.code.meta_programming.refactor.rename.respelling import respell_occurrence
 from g6.code.meta_programming.semantics.clashes import invalid_name
 from g6.code.meta_programming.syntax.scopes import analyze_scopes, is_builtin
-from g6.code.meta_programming.syntax.source import Source, collector_paused, normalize
+from g6.code.meta_programming.syntax.source import Source, fewer_collections, normalize
 from g6.code.meta_programming.syntax.text_edits import describe_edits
 from g6.core import Refusal
 
 
-@collector_paused()
+@fewer_collections()
 def rename_binding(params: RenameParams) -> Renamed:
     old, new = normalize(params.old), params.new
     if problem := invalid_name(params.old) or invalid_name(new):

@@ -13,11 +13,12 @@ from g6.code.meta_programming.semantics.references import Target, find_reference
 from g6.code.meta_programming.semantics.search.uses import Findings, Use
 from g6.code.meta_programming.syntax.source import normalize
 from g6.code.meta_programming.workspace.modules import Module
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.progress import report_progress
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.core import Refusal
 
 
-def propose_rename(project: Project, target: Target, new: str, in_strings: bool = False) -> Proposal:
+def propose_rename(project: Snapshot, target: Target, new: str, in_strings: bool = False) -> Proposal:
     """`in_strings` makes dotted strings that name the symbol certain. Refuses a name that can't change."""
     require_name(new)
     findings, old = find_references(Inference(project), target), target.word
@@ -48,14 +49,14 @@ def _refuse_unsafe(findings: Findings, old: str, new: str) -> None:
             raise Refusal(RENAME_REFUSED, clash, advice, {"reason": "clash"})
 
 
-def _renamed(project: Project, uses: Sequence[Use], old: str, new: str) -> Changes:
+def _renamed(project: Snapshot, uses: Sequence[Use], old: str, new: str) -> Changes:
     by_file: dict[Module, list[Use]] = defaultdict(list)
     for use in uses:
         if not use.respell or use.respell(old) != use.respell(new):
             by_file[use.module.host].append(use)
     rewrites = []
     for done, module in enumerate(sorted(by_file, key=lambda module: module.path)):
-        project.call.progress(done, len(by_file), f"Checking {module.path}")
+        report_progress(done, len(by_file), f"Checking {module.path}")
         rewrite = rewrite_python if project.is_python(module.path) else rewrite_text
         rewrites.append(rewrite(module, by_file[module], old, new))
     return Changes(rewrites, RENAME_CHECKS, imported_names=(old, normalize(new)))

@@ -33,7 +33,7 @@ from g6.code.meta_programming.semantics.inference.values import (
 from g6.code.meta_programming.syntax import standard
 from g6.code.meta_programming.syntax.scopes import mangle
 from g6.code.meta_programming.workspace.modules import Module
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 # Each step takes several Python frames, and a chain this long has rarely anything at its end.
 _MAX_DEPTH = 60
@@ -48,7 +48,7 @@ _OPERATOR_METHODS: dict[type, str] = {
 
 
 class Inference:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Snapshot) -> None:
         self.project = project
         self.names = Names(self)
         self.classes = Classes(self)

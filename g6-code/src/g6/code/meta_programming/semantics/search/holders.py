@@ -88,7 +88,7 @@ class Holders:
     def are_passed_around(self) -> bool:
         """Whether a module that holds the symbol is used as a value, and so could be any unknown object."""
         stems = {stem_of(module.path) for module in self._all() if module.host is module}
-        words = {posixpath.basename(stem) or self.project.files.root.name for stem in stems}
+        words = {posixpath.basename(stem) or self.project.root.name for stem in stems}
         either = "|".join(map(re.escape, sorted(words))).encode()
         mention = re.compile(rb"""import\s[^\n(]*(?:\([^)]*)?\b(?:%s)\b|\.(?:%s)["']""" % (either, either))
         modules = self.project.modules(self.project.paths_where(mention.search))

@@ -22,7 +22,7 @@ from g6.code.meta_programming.semantics.search.uses import (
 from g6.code.meta_programming.semantics.search.variables import find_global
 from g6.code.meta_programming.syntax.scopes import Binding
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 _REQUESTING_CALLS = frozenset({"usefixtures", "getfixturevalue", "lazy_fixture", "lf"})
 _BUILT_IN_FIXTURES = frozenset(
@@ -104,7 +104,7 @@ def _requests(module: Module, name: str) -> Iterator[tuple[FunctionNode, Binding
             yield function, found.binding
 
 
-def _fixtures_meant(project: Project, module: Module, asker: ast.AST, name: str) -> list[Fixture]:
+def _fixtures_meant(project: Snapshot, module: Module, asker: ast.AST, name: str) -> list[Fixture]:
     """Those in sight, or else those that an import, a base class or a plugin may bring."""
     if visible := list(visible_fixtures(project, module, asker, name)):
         return visible
@@ -114,7 +114,7 @@ def _fixtures_meant(project: Project, module: Module, asker: ast.AST, name: str)
     return [(other, node) for other in others for node in fixtures_named(other, name)]
 
 
-def _with_overrides(project: Project, modules: list[Module], start: Fixture, name: str) -> set[Fixture]:
+def _with_overrides(project: Snapshot, modules: list[Module], start: Fixture, name: str) -> set[Fixture]:
     groups = [
         {(m, node), *visible_fixtures(project, m, node, name)}
         for m in modules
@@ -132,7 +132,7 @@ def _with_overrides(project: Project, modules: list[Module], start: Fixture, nam
     return fixtures
 
 
-def _clash(project: Project, new: str, within: set[Module] | None) -> str | None:
+def _clash(project: Snapshot, new: str, within: set[Module] | None) -> str | None:
     if new in _BUILT_IN_FIXTURES:
         return f"`{new}` is one of pytest's own fixtures."
     for module in project.code_spelling(new):

@@ -14,9 +14,8 @@ from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import ClassObject, ModuleObject, Outside, just
 from g6.code.meta_programming.semantics.search.dispatch import pieces_pattern
 from g6.code.meta_programming.syntax.standard import is_standard, standard_class
-from g6.code.meta_programming.workspace.files import Files, find_files
-from g6.code.meta_programming.workspace.layout import Layout
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.opening import open_library
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 Claim = Literal["defines", "may_call", "unreadable", "none"]
 _STRONGEST_FIRST: tuple[Claim, ...] = ("defines", "may_call", "unreadable", "none")
@@ -24,7 +23,7 @@ _MARKERS = ("typing.", "typing_extensions.", "builtins.object")
 
 
 class Libraries:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Snapshot) -> None:
         self.project = project
         self._opened: dict[str, Inference | None] = {}
         self._claims: dict[tuple[str, str], Claim] = {}
@@ -75,17 +74,11 @@ class Libraries:
 
     def _open(self, top: str) -> Inference | None:
         location = self._in_own_environment(top) or _in_this_interpreter(top)
-        if location is None:
-            return None
-        if location.is_dir():
-            files = find_files(location)
-            return Inference(Project(files, Layout(files.python, (top,)), self.project.call))
-        files = Files(location.parent, (location.name,), (), (), ())
-        return Inference(Project(files, Layout(files.python), self.project.call))
+        return Inference(open_library(location)) if location else None
 
     def _in_own_environment(self, top: str) -> Path | None:
-        root = self.project.files.root
-        for environment in self.project.files.environments:
+        root = self.project.root
+        for environment in self.project.environments:
             for packages in ("lib/*/site-packages", "Lib/site-packages"):
                 for name in (top, f"{top}.py"):
                     for found in (root / environment).glob(f"{packages}/{name}"):

@@ -28,7 +28,7 @@ from g6.code.meta_programming.workspace.modules import (
     string_value,
     whole_word,
 )
-from g6.code.meta_programming.workspace.project import Project
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 _REGISTERING = frozenset({"command", "group", "task", "shared_task", "hookimpl", "hookspec", "tool"})
 # These take a path or a sender, and name the function by `__name__` only for lookups by string.
@@ -175,7 +175,7 @@ def _dispatches_on_class_name(inference: Inference, prefix: bytes) -> bool:
 
 
 def expectation_uses(
-    project: Project, module: Module, name: str, near: list[Use] | None = None
+    project: Snapshot, module: Module, name: str, near: list[Use] | None = None
 ) -> Iterator[Use]:
     """Strings in tests that may expect the name in a `repr` or a message.
 
@@ -197,7 +197,7 @@ def expectation_uses(
             yield from doubted_strings(module, string, name, doubt)
 
 
-def _is_written_out(project: Project, expected: str, name: str) -> bool:
+def _is_written_out(project: Snapshot, expected: str, name: str) -> bool:
     """Whether the program has this text as a literal, so that it does not come from the name."""
     before, _, after = expected.partition(name)
     pieces = {name + after[:_CONTEXT], before[-_CONTEXT:] + name}

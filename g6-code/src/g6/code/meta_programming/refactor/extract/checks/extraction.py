@@ -7,7 +7,7 @@ from g6.code.meta_programming.refactor.extract.checks.carried_values import lost
 from g6.code.meta_programming.refactor.extract.checks.compiled_names import find_code, name_difference
 from g6.code.meta_programming.refactor.extract.checks.inlining import Claim, Mismatch, inline
 from g6.code.meta_programming.replies import Check
-from g6.code.meta_programming.syntax.source import NotPython, Source, compile_tree, parse_source
+from g6.code.meta_programming.syntax.source import NotPython, Source
 
 EXTRACT_CHECKS = [
     Check(check="parses_and_compiles", catches="an edit that is no longer valid Python"),
@@ -30,8 +30,8 @@ EXTRACT_CHECKS = [
 def check_extract(before: Source, old_module: CodeType, edited: str, claim: Claim) -> None:
     """Refuses unless `edited` passes all of `EXTRACT_CHECKS`. `old_module` is `before`, compiled."""
     try:
-        after = parse_source(edited, f"{before.name}, once edited,")
-        new_module = compile_tree(after.tree)
+        after = before.edited(edited)
+        new_module = after.compile()
     except NotPython as error:
         raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
     try:
