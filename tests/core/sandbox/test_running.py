@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import textwrap
@@ -191,3 +192,16 @@ def test_windows_is_refused(python, monkeypatch):
         assert available_isolation().level == "none"
         with pytest.raises(Refusal, match="G6_E_SANDBOX_UNAVAILABLE"):
             python("")
+
+
+def test_a_child_can_answer_on_a_socket_given_as_its_input(python):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"ping")
+        assert python("import os; os.write(0, os.read(0, 4).upper())", stdin=theirs.fileno()).ok
+        assert ours.recv(4) == b"PING"
+
+
+def test_strings_hash_alike_in_every_run(python):
+    first, second = (python("print(hash('text'))").stdout for _ in range(2))
+    assert int(first) == int(second)

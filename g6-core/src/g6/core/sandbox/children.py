@@ -20,7 +20,7 @@ def run_python(
     script: Path,
     *,
     packages: bool = False,
-    stdin: bytes = b"",
+    stdin: bytes | int = b"",
     files: Mapping[str, str | bytes] | None = None,
     readable: Iterable[Path] = (),
     env: Mapping[str, str] | None = None,
@@ -47,7 +47,7 @@ def run_python(
 def run_program(
     argv: Sequence[str | Path],
     *,
-    stdin: bytes = b"",
+    stdin: bytes | int = b"",
     files: Mapping[str, str | bytes] | None = None,
     readable: Iterable[Path] = (),
     env: Mapping[str, str] | None = None,
@@ -59,7 +59,8 @@ def run_program(
 
     `files` are written to a scratch folder, which is the child's home, its temporary folder and, unless
     `cwd` is given, where it starts. It can also read the system's libraries and `readable`. Of this
-    process's variables it gets none; `env` adds some. Setting `cancel` stops it.
+    process's variables it gets none; `env` adds some. Setting `cancel` stops it. `stdin` is its input, or
+    a file descriptor: two children that get the ends of a `socket.socketpair` can talk to each other.
     """
     if not argv or not Path(argv[0]).is_absolute():
         raise ValueError("`argv` must start with the absolute path of a program.")

@@ -10,7 +10,7 @@ from g6.core.sandbox.limits import Limits
 @dataclass(frozen=True)
 class Job:
     argv: Sequence[str]
-    stdin: bytes
+    stdin: bytes | int
     files: Mapping[str, str | bytes]
     readable: Sequence[Path]
     env: Mapping[str, str]

@@ -1,6 +1,6 @@
 """The first code of every child: confine this process, then become the program.
 
-It runs under `python -I -S` and imports next to nothing, since imports are most of a short run's cost.
+It runs under `python -P -S` and imports next to nothing, since imports are most of a short run's cost.
 The parent prepares the rules. They are applied here because `preexec_fn` is unsafe beside threads.
 """
 

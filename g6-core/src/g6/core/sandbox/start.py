@@ -50,13 +50,14 @@ def start(job: Job, scratch: Path, channels: Channels, kernel: Kernel) -> subpro
         plan_fd = hand_over(_unnamed_file(marshal.dumps(plan), handed_over))
         # The job's variables and folder could steer the loader, so they apply only after confinement.
         return subprocess.Popen(
-            [sys.executable, "-I", "-S", "-B", "-u", "-X", "utf8", _LAUNCHER, str(plan_fd)],
-            stdin=_unnamed_file(job.stdin, handed_over),
+            [sys.executable, "-P", "-s", "-S", "-B", "-u", "-X", "utf8", _LAUNCHER, str(plan_fd)],
+            stdin=_unnamed_file(job.stdin, handed_over) if isinstance(job.stdin, bytes) else job.stdin,
             stdout=channels.write_end["stdout"],
             stderr=channels.write_end["stderr"],
             pass_fds=descriptors,
             cwd="/",
-            env=_loader_environment(),
+            # With a fixed hash seed, a set of strings has the same order in every run.
+            env=_loader_environment() | {"PYTHONHASHSEED": "0"},
             start_new_session=True,
         )
 
