@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from g6.code.adapt_library_synthesizer.cli.inputs import read_records
 from g6.code.adapt_library_synthesizer.papers.html_text import html_text
-from g6.code.adapt_library_synthesizer.quotes import SearchableText
+from g6.code.adapt_library_synthesizer.papers.quotes import SearchableText
 from g6.core import Call, Refusal
 
 NEWLINES = st.sampled_from(["\n", "\r\n", "\r"])

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @hookimpl
 def g6_components() -> list[Block]:
     from g6.code.adapt_library_synthesizer import AdaptLibrarySynthesizerBlock
-    from g6.code.adapt_library_synthesizer.configured_caller import ConfiguredCaller
+    from g6.code.adapt_library_synthesizer.pipeline.configured_caller import ConfiguredCaller
 
     return [AdaptLibrarySynthesizerBlock(caller=ConfiguredCaller())]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from g6.code.adapt_library_synthesizer.block import AdaptLibrarySynthesizerBlock
 from g6.code.adapt_library_synthesizer.cli import inputs
-from g6.code.adapt_library_synthesizer.configured_caller import ConfiguredCaller
+from g6.code.adapt_library_synthesizer.ops.block import AdaptLibrarySynthesizerBlock
+from g6.code.adapt_library_synthesizer.pipeline.configured_caller import ConfiguredCaller
 from g6.core import Call, Policy, Refusal, Result
 from g6.core.codes import DESTINATION_NOT_EMPTY
 from g6.core.files import write_atomically

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.block import AdaptLibrarySynthesizerBlock
-from g6.code.adapt_library_synthesizer.building import PROVENANCE_FILE, PROVENANCE_VERSION
+from g6.code.adapt_library_synthesizer.contract.params import DEFAULT_KIND
 from g6.code.adapt_library_synthesizer.file_maps import MAX_FILE_BYTES
+from g6.code.adapt_library_synthesizer.ops.block import AdaptLibrarySynthesizerBlock
 from g6.code.adapt_library_synthesizer.papers.reading import read_file
-from g6.code.adapt_library_synthesizer.params import DEFAULT_KIND
+from g6.code.adapt_library_synthesizer.pipeline.building import PROVENANCE_FILE, PROVENANCE_VERSION
 from g6.core import Call, Refusal
 from g6.core.codes import FILE_UNREADABLE
 from g6.core.files import parse_json, read_json, read_text

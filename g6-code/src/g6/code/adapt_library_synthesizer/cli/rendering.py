@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from g6.code.adapt_library_synthesizer.findings import Counterexample, ExampleFailure
-from g6.code.adapt_library_synthesizer.oracle import describe
+from g6.code.adapt_library_synthesizer.oracle.findings import Counterexample, ExampleFailure
+from g6.code.adapt_library_synthesizer.oracle.judging import describe
 from g6.core.terminal import print_table, printable
 
 Reply = Mapping[str, Any]

@@ -2,8 +2,8 @@
 
 import re
 
+from g6.code.adapt_library_synthesizer.contract.replies import Paper
 from g6.code.adapt_library_synthesizer.papers.reading import read_document
-from g6.code.adapt_library_synthesizer.replies import Paper
 from g6.core import Call, Refusal
 from g6.core.http import Download, Fetcher
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Literal
 
 from g6.code.adapt_library_synthesizer import codes
+from g6.code.adapt_library_synthesizer.contract.replies import Paper
 from g6.code.adapt_library_synthesizer.papers.html_text import html_text
 from g6.code.adapt_library_synthesizer.papers.limits import MAX_BYTES, MAX_CHARACTERS
 from g6.code.adapt_library_synthesizer.papers.pdf_text import pdf_text
-from g6.code.adapt_library_synthesizer.replies import Paper
 from g6.core import Call, Refusal
 from g6.core.files import read_bytes
 from g6.core.http import Download

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from g6.code.adapt_library_synthesizer.backend import Artefact, Backend, BuildJob, CheckResult
-from g6.code.adapt_library_synthesizer.examples import Example
 from g6.code.adapt_library_synthesizer.extras import require_installed
-from g6.code.adapt_library_synthesizer.oracle import Oracle
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, BuildJob, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.examples import Example
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.code.adapt_library_synthesizer.python_module.running import SOURCE_FILE, run_examples
 from g6.code.adapt_library_synthesizer.python_module.source_checks import check_imports, check_syntax
-from g6.code.adapt_library_synthesizer.spec import Spec
 from g6.core import Call
 
 _RULES = """\

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import Any
 
-from g6.code.adapt_library_synthesizer import matching
-from g6.code.adapt_library_synthesizer.examples import Example
+from g6.code.adapt_library_synthesizer.harness import matching
+from g6.code.adapt_library_synthesizer.oracle.examples import Example
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.code.adapt_library_synthesizer.python_module.example_child import as_json
-from g6.code.adapt_library_synthesizer.spec import Spec
 
 _TESTS = '''\
 """The examples that implementation.py was checked against, compared as G6 compares them."""

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.backend import Artefact, CheckResult
-from g6.code.adapt_library_synthesizer.examples import Property
-from g6.code.adapt_library_synthesizer.findings import Counterexample
-from g6.code.adapt_library_synthesizer.oracle import Oracle, ending, ending_code
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.examples import Property
+from g6.code.adapt_library_synthesizer.oracle.findings import Counterexample
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle, ending, ending_code
 from g6.code.adapt_library_synthesizer.python_module.source_checks import syntax_problem
 from g6.core import Call, Refusal
 from g6.core.sandbox import Limits, Run, run_python

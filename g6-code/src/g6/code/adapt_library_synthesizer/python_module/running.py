@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from g6.code.adapt_library_synthesizer.backend import Artefact
-from g6.code.adapt_library_synthesizer.oracle import Oracle
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 from g6.core import Call
 from g6.core.sandbox import Limits, Run, run_python
 

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.backend import CheckResult
+from g6.code.adapt_library_synthesizer.oracle.backend import CheckResult
 from g6.code.adapt_library_synthesizer.python_module.running import SOURCE_FILE
 
 _LONGEST_QUOTE = 120

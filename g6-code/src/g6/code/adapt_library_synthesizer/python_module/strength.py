@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.backend import Artefact, CheckResult
-from g6.code.adapt_library_synthesizer.findings import Mutant, Strength
-from g6.code.adapt_library_synthesizer.oracle import Oracle
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.findings import Mutant, Strength
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 from g6.code.adapt_library_synthesizer.python_module.mutants import Mutation, mutations, sites
 from g6.code.adapt_library_synthesizer.python_module.running import SOURCE_FILE, run_examples
 from g6.code.adapt_library_synthesizer.python_module.source_checks import parse

@@ -5,14 +5,15 @@ import json
 from dataclasses import replace
 from importlib import metadata
 
-from g6.code.adapt_library_synthesizer import codes, file_maps, prompts
-from g6.code.adapt_library_synthesizer.backend import Artefact, Backend, BuildJob, CheckResult
-from g6.code.adapt_library_synthesizer.checking import Verdict, check, oracle_from
-from g6.code.adapt_library_synthesizer.consulting import Consultation, Draft, digest
-from g6.code.adapt_library_synthesizer.holdout import held_back_indexes
-from g6.code.adapt_library_synthesizer.oracle import Oracle
-from g6.code.adapt_library_synthesizer.params import BuildParams
-from g6.code.adapt_library_synthesizer.replies import Built
+from g6.code.adapt_library_synthesizer import codes, file_maps
+from g6.code.adapt_library_synthesizer.contract.params import BuildParams
+from g6.code.adapt_library_synthesizer.contract.replies import Built
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, BuildJob, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
+from g6.code.adapt_library_synthesizer.pipeline import prompts
+from g6.code.adapt_library_synthesizer.pipeline.checking import Verdict, check, oracle_from
+from g6.code.adapt_library_synthesizer.pipeline.consulting import Consultation, Draft, digest
+from g6.code.adapt_library_synthesizer.pipeline.holdout import held_back_indexes
 from g6.core import Call, Refusal
 from g6.core.llm import LLMCaller
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.examples import Example
-from g6.code.adapt_library_synthesizer.findings import Counterexample, ExampleFailure, Strength
-from g6.code.adapt_library_synthesizer.spec import Spec
+from g6.code.adapt_library_synthesizer.oracle.examples import Example
+from g6.code.adapt_library_synthesizer.oracle.findings import Counterexample, ExampleFailure, Strength
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.core import Call, Refusal
 from g6.core.sandbox import Isolation
 
 if TYPE_CHECKING:
-    from g6.code.adapt_library_synthesizer.oracle import Oracle
+    from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 
 
 @dataclass(frozen=True)

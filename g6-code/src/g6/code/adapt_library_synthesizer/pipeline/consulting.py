@@ -8,9 +8,10 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, WithJsonSchema, field_validator, model_validator
 
-from g6.code.adapt_library_synthesizer import codes, prompts
-from g6.code.adapt_library_synthesizer.replies import ModelCall, ProposedSpec
-from g6.code.adapt_library_synthesizer.spec import Spec
+from g6.code.adapt_library_synthesizer import codes
+from g6.code.adapt_library_synthesizer.contract.replies import ModelCall, ProposedSpec
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
+from g6.code.adapt_library_synthesizer.pipeline import prompts
 from g6.core import Call, Code
 from g6.core.llm import LLMCaller, LLMRequest, ask_for
 from g6.core.llm.codes import BAD_REPLY

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.backend import Artefact, Backend, CheckResult
-from g6.code.adapt_library_synthesizer.findings import CheckStatus, Score
-from g6.code.adapt_library_synthesizer.oracle import Oracle
-from g6.code.adapt_library_synthesizer.params import OracleParams
-from g6.code.adapt_library_synthesizer.replies import CheckReport
+from g6.code.adapt_library_synthesizer.contract.params import OracleParams
+from g6.code.adapt_library_synthesizer.contract.replies import CheckReport
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.findings import CheckStatus, Score
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 from g6.core import Call, Refusal
 
 _FAILURES_SHOWN = 20

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.examples import Example
+from g6.code.adapt_library_synthesizer.oracle.examples import Example
 from g6.core import Refusal
 
 # Not NFKC, which would also make 10² the same as 102.

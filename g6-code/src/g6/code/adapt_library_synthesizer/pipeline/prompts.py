@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from g6.code.adapt_library_synthesizer.backend import CheckResult
-from g6.code.adapt_library_synthesizer.examples import Example, Property
-from g6.code.adapt_library_synthesizer.matching import brief
-from g6.code.adapt_library_synthesizer.oracle import call_text
-from g6.code.adapt_library_synthesizer.spec import Spec
+from g6.code.adapt_library_synthesizer.harness.matching import brief
+from g6.code.adapt_library_synthesizer.oracle.backend import CheckResult
+from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property
+from g6.code.adapt_library_synthesizer.oracle.judging import call_text
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 
 EXTRACT = "extract_spec/1"
 BUILD = "build/2"

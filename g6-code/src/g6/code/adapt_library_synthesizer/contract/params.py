@@ -2,8 +2,8 @@
 
 from pydantic import Field, JsonValue
 
-from g6.code.adapt_library_synthesizer.examples import Example, Identifier, Property
-from g6.code.adapt_library_synthesizer.spec import Spec
+from g6.code.adapt_library_synthesizer.oracle.examples import Example, Identifier, Property
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.core import Params, PathParam
 
 DEFAULT_KIND = "python_module"

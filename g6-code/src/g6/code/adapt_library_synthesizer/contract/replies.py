@@ -5,14 +5,14 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.findings import (
+from g6.code.adapt_library_synthesizer.oracle.findings import (
     CheckStatus,
     Counterexample,
     ExampleFailure,
     Score,
     Strength,
 )
-from g6.code.adapt_library_synthesizer.spec import Spec
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.core import Output, WarningCard
 from g6.core.sandbox import Isolation
 

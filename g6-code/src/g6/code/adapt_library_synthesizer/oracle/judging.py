@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.backend import CheckResult
-from g6.code.adapt_library_synthesizer.examples import Example, Property
-from g6.code.adapt_library_synthesizer.findings import ExampleFailure
-from g6.code.adapt_library_synthesizer.matching import brief, difference
+from g6.code.adapt_library_synthesizer.harness.matching import brief, difference
+from g6.code.adapt_library_synthesizer.oracle.backend import CheckResult
+from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property
+from g6.code.adapt_library_synthesizer.oracle.findings import ExampleFailure
 from g6.core.sandbox import Run
 
 _LONGEST_ACTUAL = 10_000

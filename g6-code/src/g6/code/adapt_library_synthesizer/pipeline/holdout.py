@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.examples import Example
+from g6.code.adapt_library_synthesizer.oracle.examples import Example
 from g6.core import Refusal
 
 

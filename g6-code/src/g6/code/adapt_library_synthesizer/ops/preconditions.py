@@ -4,16 +4,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from g6.code.adapt_library_synthesizer import codes, file_maps
-from g6.code.adapt_library_synthesizer.configured_caller import ConfiguredCaller
-from g6.code.adapt_library_synthesizer.examples import Example, Property
 from g6.code.adapt_library_synthesizer.extras import require_installed
-from g6.code.adapt_library_synthesizer.spec import Spec
+from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property
+from g6.code.adapt_library_synthesizer.oracle.spec import Spec
+from g6.code.adapt_library_synthesizer.pipeline.configured_caller import ConfiguredCaller
 from g6.core import Call, Refusal
 from g6.core.files import require_vacant
 from g6.core.sandbox import sandbox_is_available
 
 if TYPE_CHECKING:
-    from g6.code.adapt_library_synthesizer.block import AdaptLibrarySynthesizerBlock as Synthesizer
+    from g6.code.adapt_library_synthesizer.ops.block import AdaptLibrarySynthesizerBlock as Synthesizer
 
 
 def examples_are_given(examples: list[Example]) -> None:
@@ -27,7 +27,7 @@ def examples_are_given(examples: list[Example]) -> None:
 
 def quotes_are_in_the_paper(examples: list[Example], paper_text: str | None) -> None:
     if any(example.paper_quote is not None for example in examples):
-        from g6.code.adapt_library_synthesizer.quotes import require_quotes
+        from g6.code.adapt_library_synthesizer.papers.quotes import require_quotes
 
         require_quotes(examples, paper_text)
 
@@ -71,7 +71,7 @@ def spec_is_complete(spec: Spec) -> None:
 
 def some_examples_stay_visible(examples: list[Example], hold_back: int | None) -> None:
     if examples and hold_back:
-        from g6.code.adapt_library_synthesizer.holdout import held_back_indexes
+        from g6.code.adapt_library_synthesizer.pipeline.holdout import held_back_indexes
 
         held_back_indexes(examples, hold_back)
 

@@ -5,11 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from g6.code.adapt_library_synthesizer import cases, codes, file_maps
-from g6.code.adapt_library_synthesizer import preconditions as need
-from g6.code.adapt_library_synthesizer.backend import Artefact, Backend
-from g6.code.adapt_library_synthesizer.papers import limits
-from g6.code.adapt_library_synthesizer.params import (
+from g6.code.adapt_library_synthesizer import codes, file_maps
+from g6.code.adapt_library_synthesizer.contract.params import (
     BuildParams,
     CapabilitiesParams,
     CheckParams,
@@ -17,7 +14,7 @@ from g6.code.adapt_library_synthesizer.params import (
     FetchParams,
     WriteParams,
 )
-from g6.code.adapt_library_synthesizer.replies import (
+from g6.code.adapt_library_synthesizer.contract.replies import (
     BackendFacts,
     Built,
     Capabilities,
@@ -26,6 +23,10 @@ from g6.code.adapt_library_synthesizer.replies import (
     ProposedSpec,
     Written,
 )
+from g6.code.adapt_library_synthesizer.ops import cases
+from g6.code.adapt_library_synthesizer.ops import preconditions as need
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend
+from g6.code.adapt_library_synthesizer.papers import limits
 from g6.core import Block, BlockInput, Call, DryRun, Refusal, op
 from g6.core.plugins import collect
 from g6.core.suggest import did_you_mean
@@ -68,7 +69,7 @@ class AdaptLibrarySynthesizerBlock(Block):
                 self.run_checks,
                 self.write_files,
             ],
-            guide=Path(__file__).with_name("guide.md"),
+            guide=Path(__file__).parents[1] / "guide.md",
         )
         self._caller = caller
         self._own_backends = (
@@ -165,7 +166,7 @@ class AdaptLibrarySynthesizerBlock(Block):
             return DryRun(
                 would=f"Send {len(params.paper_text):,} characters to the model and ask for a spec."
             )
-        from g6.code.adapt_library_synthesizer.consulting import propose_spec
+        from g6.code.adapt_library_synthesizer.pipeline.consulting import propose_spec
 
         return propose_spec(self.caller, params.paper_text, params.name, call)
 
@@ -193,7 +194,7 @@ class AdaptLibrarySynthesizerBlock(Block):
                 would=f"Ask the model for a {params.kind} of `{params.spec.name}`, with up to "
                 f"{params.repair_rounds} repair round(s), and {checked}."
             )
-        from g6.code.adapt_library_synthesizer.building import build
+        from g6.code.adapt_library_synthesizer.pipeline.building import build
 
         return build(self.backend(params.kind), self.caller, params, call)
 
@@ -219,7 +220,7 @@ class AdaptLibrarySynthesizerBlock(Block):
                 would=f"Run the {params.kind} in the sandbox on {len(params.examples)} example(s) "
                 f"and {len(params.properties)} property rule(s)."
             )
-        from g6.code.adapt_library_synthesizer.checking import check, oracle_from
+        from g6.code.adapt_library_synthesizer.pipeline.checking import check, oracle_from
 
         artefact = Artefact(params.files, params.imports)
         verdict = check(self.backend(params.kind), artefact, oracle_from(params), call)

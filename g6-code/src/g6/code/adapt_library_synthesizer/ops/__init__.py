@@ -1,0 +1,1 @@
+"""The block: its ops, their preconditions and their cases."""

@@ -1,0 +1,1 @@
+"""What code is checked against, the evidence that checks give, and what a backend must provide."""

@@ -1,0 +1,1 @@
+"""Checking, building and packaging, in the same way for every backend."""
