@@ -6,15 +6,17 @@ from g6.core.kernel.codes import Code
 from g6.core.kernel.contracts import EFFECTS, Effect, ParamContract
 from g6.core.kernel.extras import require
 from g6.core.kernel.hookspecs import hookimpl
-from g6.core.kernel.models import DryRun, Output, Params, PathParam
+from g6.core.kernel.models import BadCombination, DryRun, Output, Params, PathParam
 from g6.core.kernel.ops import Case, Op, op
 from g6.core.kernel.parameters import FieldProblem
 from g6.core.kernel.policy import Policy
 from g6.core.kernel.registry import get_registry
 from g6.core.kernel.results import G6Error, Refusal, Result, WarningCard
+from g6.core.kernel.traits import precondition
 
 __all__ = [
     "EFFECTS",
+    "BadCombination",
     "Block",
     "BlockInput",
     "Call",
@@ -37,5 +39,6 @@ __all__ = [
     "get_registry",
     "hookimpl",
     "op",
+    "precondition",
     "require",
 ]

@@ -27,7 +27,7 @@ requires-python = ">=3.11"
 dependencies = ["{requires}=={version}"]
 
 [project.optional-dependencies]
-test = ["jsonschema", "pytest"]
+test = ["jsonschema-rs", "pytest"]
 
 [project.entry-points.g6]
 {name} = "{package}.plugin"

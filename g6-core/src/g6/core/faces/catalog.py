@@ -191,7 +191,7 @@ def _summary(component: Component, op: Op, call: Call) -> OpSummary:
         purpose=op.purpose,
         side_effect=op.effect,
         sensitive=op.sensitive,
-        allowed=not op.sensitive or call.policy.allows(component.name, op.name),
+        allowed=call.policy.permits(component.name, op),
     )
 
 

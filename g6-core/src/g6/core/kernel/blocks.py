@@ -79,7 +79,7 @@ class Block(Component):
         self._ops = {op.name: op for op in declared}
         if len(self._ops) < len(declared):
             raise ValueError(f"Block `{name}` has two ops of one name.")
-        self._contracts: dict[str, ParamContract] = {}
+        self._contracts: dict[str, tuple[Op, ParamContract]] = {}
 
     def op(self, name: str) -> Op:
         if name not in self.ops:
@@ -95,8 +95,9 @@ class Block(Component):
         declared = self.ops.get(op)
         if declared is None or declared.parameters is None:
             return None
-        if op not in self._contracts:
-            self._contracts[op] = ParamContract(
+        # A block that stands for a server gets new ops when the server's tools change.
+        if op not in self._contracts or self._contracts[op][0] is not declared:
+            contract = ParamContract(
                 self.name,
                 op,
                 declared.parameters,
@@ -106,7 +107,8 @@ class Block(Component):
                 declared.cost,
                 declared.example,
             )
-        return self._contracts[op]
+            self._contracts[op] = (declared, contract)
+        return self._contracts[op][1]
 
     def infer(self, input: BlockInput, call: Call | None = None) -> Result:
         return self.invoke(input.op, input.model_extra, call)
@@ -114,6 +116,18 @@ class Block(Component):
     def invoke(self, op: str, args: Mapping[str, Any] | None = None, call: Call | None = None) -> Result:
         """Permits, validates and runs one op. Whatever goes wrong comes back as a refusal."""
         return answer(lambda: self._run_and_record(self.op(op), {} if args is None else args, call or Call()))
+
+    def undo(self, op: str, args: Mapping[str, Any], reply: Mapping[str, Any], call: Call) -> Result:
+        """Takes back a finished call by the op's inverse. It needs the permission that the op needs."""
+
+        def run() -> Result:
+            declared = self.op(op)
+            if declared.inverse is None:
+                raise Refusal(codes.NO_INVERSE, f"`{self.name}.{op}` declares no inverse.")
+            declared.inverse(self._permitted_params(declared, args, call), reply, call)
+            return Result("qualified-draft", WarningCard(codes.UNDONE, codes.UNDONE.meaning))
+
+        return answer(run)
 
     def _run_and_record(self, op: Op, args: Mapping[str, Any], call: Call) -> Result:
         started = time.perf_counter()
@@ -132,14 +146,18 @@ class Block(Component):
     def _name_in_ledger(self, op: Op) -> str:
         return f"{self.name}.{op.name}"
 
-    def _run(self, op: Op, args: Mapping[str, Any], call: Call) -> Result:
-        if op.sensitive and not call.policy.allows(self.name, op.name):
+    def _permitted_params(self, op: Op, args: Mapping[str, Any], call: Call) -> Any:
+        if not call.policy.permits(self.name, op):
             raise Refusal(
                 codes.SENSITIVE_DENIED,
                 f"`{self.name}.{op.name}` is sensitive, and the person who runs G6 has not allowed it.",
-                f"They can add `{self.name}.{op.name}` to G6_MCP_SENSITIVE; a request can't.",
+                f"They can name `{self.name}.{op.name}` in "
+                "G6_MCP_SENSITIVE or `g6 trust add`; a request can't.",
             )
-        params = call.policy.confine_all(op.parameters.parse(args)) if op.parameters else args
+        return call.policy.confine_all(op.parameters.parse(args)) if op.parameters else args
+
+    def _run(self, op: Op, args: Mapping[str, Any], call: Call) -> Result:
+        params = self._permitted_params(op, args, call)
         for precondition in op.preconditions:
             enforce(precondition, {**dict(params), "call": call, "self": op.block})
         call.check_cancelled()

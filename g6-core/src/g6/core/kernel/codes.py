@@ -41,6 +41,9 @@ CONFIG_INVALID = Code("G6_E_CONFIG_INVALID", "A settings file can't be used as i
 EXTRA_MISSING = Code("G6_E_EXTRA_NOT_INSTALLED", "An optional package is needed; the reply has the command.")
 FILE_UNREADABLE = Code("G6_E_FILE_UNREADABLE", "A file is missing, too large, or not in the expected format.")
 FILE_SYSTEM_ERROR = Code("G6_E_FILE_SYSTEM_ERROR", "The operating system refused an operation.")
+NO_INVERSE = Code("G6_E_NO_INVERSE", "The op declares no way to take a call back.")
+UNDONE = Code("G6_E_UNDONE", "The op's inverse took the call back.")
+TRUST_READ = Code("G6_E_TRUST_READ", "The ops that the person has trusted, and whether each still is.")
 DESTINATION_NOT_EMPTY = Code(
     "G6_E_DESTINATION_NOT_EMPTY", "The destination exists and is not an empty folder."
 )

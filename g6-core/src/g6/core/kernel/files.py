@@ -14,6 +14,7 @@ from typing import Any
 
 from g6.core.kernel import codes
 from g6.core.kernel.results import Refusal
+from g6.core.kernel.traits import precondition
 
 DEFAULT_LIMIT = 64_000_000
 _SECONDS_TO_CLAIM = 60
@@ -83,6 +84,7 @@ def write_atomically(path: Path, data: bytes) -> None:
         staging.unlink(missing_ok=True)
 
 
+@precondition(vacant=["destination"])
 def require_vacant(destination: Path) -> None:
     """Refuses unless `destination` is new or an empty folder."""
     is_empty_folder = destination.is_dir() and not destination.is_symlink() and not any(destination.iterdir())

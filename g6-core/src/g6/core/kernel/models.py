@@ -19,6 +19,15 @@ PathParam = Annotated[Path, Strict(False), AfterValidator(_without_null_byte)]
 """A path. The op gets it with links resolved; an MCP client's must lie under a root."""
 
 
+class BadCombination(ValueError):
+    """For a model validator that fails on which fields are given, whatever their values.
+
+    A plan's check can then refuse the call while some of those values are still to come."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+
+
 class Params(BaseModel):
     """An op's parameters. Types are strict (`"2"` is not `2`) and unknown names are refused."""
 

@@ -1,8 +1,10 @@
 """The one declaration of an op, from which every face is derived."""
 
 import inspect
+import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from types import MethodType
 from typing import Any, Self, get_args, get_type_hints
 
@@ -15,8 +17,10 @@ from g6.core.kernel.parameters import ModelParameters, Parameters, SchemaParamet
 from g6.core.kernel.preconditions import Precondition, Readiness, check_early, names_needed
 from g6.core.kernel.results import RESERVED_KEYS, Result
 from g6.core.kernel.schemas import Schema
+from g6.core.kernel.traits import traits_of
 
 Fields = dict[str, Any]
+Inverse = Callable[[Any, Mapping[str, Any], Call], object]
 RawHandler = Callable[[dict[str, Any], Call], Mapping[str, Any] | Output | Result]
 
 
@@ -57,6 +61,9 @@ class Op:
     brief: Callable[[Fields], Fields] | None = None
     checks_run: Callable[[Mapping[str, Any]], Iterable[str]] | None = None
     subject: str | None = None
+    inverse: Inverse | None = None
+    read_only: bool = False
+    """Whether it changes nothing although its effect is not `read`, as a web search does."""
 
     @classmethod
     def from_schema(
@@ -95,6 +102,24 @@ class Op:
         return replace(self, handler=MethodType(self.handler, block)) if is_method else self
 
     @property
+    def acts(self) -> bool:
+        return self.effect != "read" and not self.read_only
+
+    @property
+    def fills(self) -> set[str]:
+        """The path parameters that must be new or empty folders."""
+        return {name for check in self.preconditions for name in traits_of(check).vacant}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Unlike the contract's digest it covers the wording, which steers an agent too."""
+        import hashlib
+
+        schema = self.parameters.schema if self.parameters else None
+        covered = [self.purpose, schema, self.given_output_schema, self.effect, self.read_only]
+        return hashlib.sha256(json.dumps(covered, sort_keys=True).encode()).hexdigest()
+
+    @property
     def block(self) -> object:
         """The block that this op is a method of, or None."""
         return getattr(self.handler, "__self__", None)
@@ -106,11 +131,14 @@ class Op:
             return None if dry_run else self.given_output_schema
         return models[0].model_json_schema(mode="serialization")
 
-    def unmet(self, args: Mapping[str, Any], call: Call, unknown: Collection[str] = ()) -> Readiness:
-        """Checks paths and preconditions without running. `unknown` names arguments still to come."""
+    def unmet(
+        self, args: Mapping[str, Any], call: Call, unknown: Collection[str] = (), keyed: Collection[str] = ()
+    ) -> Readiness:
+        """Checks paths and preconditions without running. `unknown` names arguments still to come, and
+        `keyed` those of them that are mappings with all their keys, and stand-ins for some values."""
         if not isinstance(self.parameters, ModelParameters):
             return Readiness()
-        return check_early(self.parameters, self.preconditions, args, unknown, call, self.block)
+        return check_early(self.parameters, self.preconditions, args, unknown, call, self.block, keyed)
 
 
 def op(
@@ -128,6 +156,7 @@ def op(
     brief: Callable[[Fields], Fields] | None = None,
     checks_run: Callable[[Mapping[str, Any]], Iterable[str]] | None = None,
     subject: str | None = None,
+    inverse: Inverse | None = None,
 ) -> Callable[[Callable[..., Any]], Op]:
     """Declares `def name(params: SomeParams, call: Call) -> SomeOutput` as an op; `call` is optional.
 
@@ -136,6 +165,7 @@ def op(
     `brief` turns the fields of a reply or a refusal into those that an agent needs, most needed first.
     For the ledger, `checks_run` names the checks that those fields report, and `subject` is the field
     that holds the id of what the op made.
+    `inverse(params, reply, call)` takes a finished call back when a plan rolls back, or raises `Refusal`.
     """
     if effect not in EFFECTS:
         raise TypeError(f"`effect` must be one of {', '.join(EFFECTS)}, not {effect!r}.")
@@ -166,6 +196,7 @@ def op(
             brief=brief,
             checks_run=checks_run,
             subject=subject,
+            inverse=inverse,
         )
 
     return declare

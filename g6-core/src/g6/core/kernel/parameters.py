@@ -12,12 +12,12 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from g6.core.kernel import codes
-from g6.core.kernel.extras import require
+from g6.core.kernel.models import BadCombination
 from g6.core.kernel.results import Refusal
+from g6.core.kernel.schema_validation import Compiled, FieldPath, compile_schema, unlisted_keys
 from g6.core.kernel.schemas import Schema, property_names, wants_container
 from g6.core.kernel.suggest import did_you_mean
 
-FieldPath = tuple[str | int, ...]
 _MOST_PROBLEMS_SHOWN = 100
 _LONGEST_MESSAGE = 300
 _IN_JSON_TERMS = {
@@ -31,7 +31,7 @@ _IN_JSON_TERMS = {
 class FieldProblem:
     path: FieldPath
     """Keys and indexes from the arguments down to the field; empty for the arguments as a whole."""
-    kind: Literal["missing", "unknown", "type", "value"]
+    kind: Literal["missing", "unknown", "type", "value", "combination"]
     message: str
 
     @property
@@ -63,6 +63,15 @@ class Parameters(ABC):
     @abstractmethod
     def _validate(self, args: dict[str, Any]) -> Any: ...
 
+    @property
+    def usable_schema(self) -> Schema:
+        """The schema without any part that is not valid JSON Schema."""
+        return self.schema
+
+    def unchecked(self, args: Mapping[str, Any]) -> list[FieldProblem]:
+        """What validation passes in `args` without judging it."""
+        return []
+
     def parse(self, args: object) -> Any:
         """The validated parameters. Raises `InvalidArguments`."""
         if not isinstance(args, Mapping):
@@ -81,14 +90,15 @@ class Parameters(ABC):
         for name, value in refused.items():
             if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
                 continue
-            if wants_container(self.schema.get("properties", {}).get(name), self.schema):
+            if wants_container(self.usable_schema.get("properties", {}).get(name), self.usable_schema):
                 try:
                     yield name, json.loads(value)
                 except (ValueError, RecursionError):
                     continue
 
     def _unknown(self, path: FieldPath) -> FieldProblem:
-        known = self.schema.get("properties", {}) if len(path) == 1 else property_names(self.schema)
+        schema = self.usable_schema
+        known = schema.get("properties", {}) if len(path) == 1 else property_names(schema)
         return FieldProblem(path, "unknown", "Unknown field." + did_you_mean(str(path[-1]), known))
 
 
@@ -130,6 +140,8 @@ class ModelParameters(Parameters):
             return self._unknown(path)
         message = detail["msg"].removeprefix("Value error, ").rstrip(".")
         message = _IN_JSON_TERMS.get(kind) or message[:1].upper() + message[1:]
+        if isinstance(detail.get("ctx", {}).get("error"), BadCombination):
+            return FieldProblem(path, "combination", f"{message}.")
         if kind.endswith("_type"):
             return FieldProblem(path, "type", f"{message}, got {_kind_of(value)}.")
         choices = re.findall(r"'([^']*)'", message) if kind in ("literal_error", "enum") else []
@@ -146,40 +158,63 @@ class SchemaParameters(Parameters):
         return self._schema
 
     @cached_property
-    def _validator(self) -> Any:
-        jsonschema = require("jsonschema")
-        dialect = jsonschema.validators.validator_for(self.schema, default=jsonschema.Draft202012Validator)
-        # With an empty registry, a `$ref` to a URL is an error and not a download.
-        return dialect(self.schema, registry=require("referencing").Registry())
+    def _compiled(self) -> Compiled:
+        return compile_schema(self.schema)
+
+    @property
+    def usable_schema(self) -> Schema:
+        return self._compiled.usable
+
+    def unchecked(self, args: Mapping[str, Any]) -> list[FieldProblem]:
+        unlisted = "The op's schema does not list this key, so the op may ignore it."
+        problems = [
+            FieldProblem(path, "unknown", unlisted) for path, close in self._unlisted(args) if not close
+        ]
+        if ignored := self._compiled.ignored:
+            message = f"The op's schema is invalid at {', '.join(ignored)}, so that part is not checked."
+            problems.append(FieldProblem((), "value", message))
+        return problems
+
+    def _unlisted(self, args: Mapping[str, Any]) -> Iterator[tuple[FieldPath, str | None]]:
+        return unlisted_keys(args, [self.usable_schema], self.usable_schema)
 
     def _validate(self, args: dict[str, Any]) -> dict[str, Any]:
-        problems = [
-            problem for error in self._validator.iter_errors(args) for problem in self._problems(error)
+        try:
+            errors = list(self._compiled.validator.iter_errors(args))
+        except ValueError as error:
+            raise InvalidArguments(
+                [FieldProblem((), "type", f"The arguments are not JSON: {error}.")]
+            ) from None
+        problems = [problem for error in errors for problem in self._problems(error)]
+        reported = {problem.path for problem in problems}
+        # A server ignores a misspelt key, so `dry_run` for `dryRun` would act for real.
+        problems += [
+            FieldProblem(path, "unknown", f"Unknown field. Did you mean `{close}`?")
+            for path, close in self._unlisted(args)
+            if close and path not in reported
         ]
         if problems:
             raise InvalidArguments(_one_for_each_field(problems))
         return args
 
     def _problems(self, error: Any) -> list[FieldProblem]:
-        path, rule, value = tuple(error.absolute_path), error.validator_value, error.instance
-        match error.validator:
+        path, rule, value = tuple(error.instance_path), error.kind, error.instance
+        message = f"{error.message[-_LONGEST_MESSAGE:]}."
+        match rule.name:
             case "required":
-                return [
-                    FieldProblem((*path, name), "missing", "Required.") for name in rule if name not in value
-                ]
-            case "additionalProperties" if not error.schema.get("patternProperties"):
-                known = error.schema.get("properties", {})
-                return [self._unknown((*path, name)) for name in value if name not in known]
+                return [FieldProblem((*path, rule.property), "missing", "Required.")]
+            case "additionalProperties":
+                return [self._unknown((*path, name)) for name in rule.unexpected]
             case "type":
-                wanted = rule if isinstance(rule, str) else " or ".join(rule)
+                wanted = " or ".join(rule.types)
                 return [
                     FieldProblem(path, "type", f"Input should be of type {wanted}, got {_kind_of(value)}.")
                 ]
             case "enum" if isinstance(value, str):
-                hint = did_you_mean(value, (choice for choice in rule if isinstance(choice, str)))
-                return [FieldProblem(path, "value", f"{error.message[-_LONGEST_MESSAGE:]}.{hint}")]
+                hint = did_you_mean(value, (choice for choice in rule.options if isinstance(choice, str)))
+                return [FieldProblem(path, "value", message + hint)]
             case _:
-                return [FieldProblem(path, "value", f"{error.message[-_LONGEST_MESSAGE:]}.")]
+                return [FieldProblem(path, "value", message)]
 
 
 def _path_in(value: Any, location: FieldPath) -> FieldPath:

@@ -14,6 +14,7 @@ from g6.core.kernel import codes
 from g6.core.kernel.config import configured_roots
 from g6.core.kernel.own_files import OwnFiles, own_paths
 from g6.core.kernel.results import Refusal
+from g6.core.kernel.trust import Declared, Trust
 
 _SCALARS = {str, int, float, bool, type(None)}
 
@@ -26,6 +27,8 @@ class Policy:
     allowed: frozenset[str] = frozenset()
     """The sensitive ops an untrusted caller may run, each `component` or `component.op`."""
     given_roots: tuple[Path, ...] = ()
+    honours_trust: bool = False
+    """Whether the ops that the person has trusted with `g6 trust` may run too."""
 
     @classmethod
     def owner(cls, roots: Iterable[str | Path] = ()) -> Self:
@@ -34,10 +37,10 @@ class Policy:
 
     @classmethod
     def mcp(cls, roots: Iterable[str | Path] = ()) -> Self:
-        """For an MCP client: only what `G6_MCP_SENSITIVE` allows, only under the roots."""
+        """For an MCP client: only what `G6_MCP_SENSITIVE` or `g6 trust` allows, only under the roots."""
         names = os.environ.get("G6_MCP_SENSITIVE", "").split(",")
         allowed = frozenset(name.strip() for name in names if name.strip())
-        return cls(trusted=False, allowed=allowed, given_roots=tuple(map(Path, roots)))
+        return cls(trusted=False, allowed=allowed, given_roots=tuple(map(Path, roots)), honours_trust=True)
 
     @cached_property
     def roots(self) -> tuple[Path, ...]:
@@ -47,6 +50,15 @@ class Policy:
     def allows(self, component: str, op: str) -> bool:
         """Whether this caller may run the op even if it is sensitive."""
         return self.trusted or component in self.allowed or f"{component}.{op}" in self.allowed
+
+    def permits(self, component: str, op: Declared) -> bool:
+        """Whether this caller may run the op. Trust is read each time, so that revoking it acts at once."""
+        if not op.sensitive or self.allows(component, op.name):
+            return True
+        try:
+            return self.honours_trust and Trust.load().covers(component, op)
+        except Refusal:
+            return False
 
     def confine(self, path: Path) -> Path:
         """The path with links resolved, which for an untrusted caller must lie under a root."""

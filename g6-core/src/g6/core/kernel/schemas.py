@@ -66,9 +66,9 @@ def canonical(schema: Any, root: Schema, inside: tuple[str, ...] = ()) -> Any:
     for keyword, value in schema.items():
         if keyword in _WORDING or (keyword, value) in (("additionalProperties", True), ("required", [])):
             continue
-        if keyword == "$ref":
+        if keyword == "$ref" and isinstance(value, str):
             form |= _inlined(value, root, inside)
-        elif keyword in _SCHEMAS_BY_NAME:
+        elif keyword in _SCHEMAS_BY_NAME and isinstance(value, dict):
             form[keyword] = {name: canonical(part, root, inside) for name, part in value.items()}
         elif keyword == "const":
             form["enum"] = [value]

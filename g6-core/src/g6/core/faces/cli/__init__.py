@@ -4,7 +4,7 @@ from functools import cached_property
 
 import click
 
-from g6.core.faces.cli import authoring, catalog, doctor, history, mcp
+from g6.core.faces.cli import authoring, catalog, doctor, history, mcp, trust
 from g6.core.faces.terminal import run_command
 from g6.core.kernel import plugins
 from g6.core.kernel.suggest import did_you_mean
@@ -38,7 +38,7 @@ def _command_name(command: object) -> str:
 
 @click.group(
     cls=_PluginGroup,
-    commands=[*catalog.COMMANDS, *authoring.COMMANDS, doctor.doctor, history.history, mcp.mcp],
+    commands=[*catalog.COMMANDS, *authoring.COMMANDS, doctor.doctor, history.history, mcp.mcp, trust.trust],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="g6-core", prog_name="g6")

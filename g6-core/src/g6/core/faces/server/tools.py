@@ -1,6 +1,8 @@
 """Which tools the server lists, and the op behind each."""
 
+import hashlib
 import logging
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +23,7 @@ from g6.core.kernel.results import Refusal, Result
 from g6.core.kernel.suggest import did_you_mean
 
 _log = logging.getLogger(__name__)
+_LONGEST_TOOL_NAME = 64
 
 
 class _Tool(Block):
@@ -42,7 +45,7 @@ class Toolbox:
     def listing(self) -> list[mcp.types.Tool]:
         tools = []
         for name, (block, op) in self._tools.items():
-            if op.sensitive and not self.policy.allows(block.name, op.name):
+            if not self.policy.permits(block.name, op):
                 continue
             try:
                 tools.append(_describe(name, op, self.introduction.tool_notes.get(name, "")))
@@ -63,8 +66,19 @@ class Toolbox:
         for name, op in plugin_tools().items():
             tools[name] = (_Tool(name, op.purpose, ops=[op]), op)
         for block, op in _installed_ops() if self.expose_ops else ():
-            tools.setdefault(f"{block.name}__{op.name}", (block, op))
+            tools.setdefault(_tool_name(block.name, op.name), (block, op))
         return tools
+
+
+def _tool_name(component: str, op: str) -> str:
+    """A name that every host takes; some drop a whole server over one with a dot or over 64 characters."""
+    name = f"{component}__{op}"
+    portable = re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    if portable == name and len(name) <= _LONGEST_TOOL_NAME:
+        return name
+    # The digest keeps `a.b` apart from `a_b`, and does not change when other tools come and go.
+    suffix = "_" + hashlib.sha256(ascii(name).encode()).hexdigest()[:8]
+    return portable[: _LONGEST_TOOL_NAME - len(suffix)] + suffix
 
 
 def _installed_ops() -> Iterator[tuple[Block, Op]]:

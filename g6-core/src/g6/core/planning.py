@@ -1,0 +1,10 @@
+"""What a checker of plans needs of the core, beyond what a plugin does."""
+
+from g6.core.faces.wire import sendable
+from g6.core.kernel.parameters import ModelParameters
+from g6.core.kernel.preconditions import Unmet
+from g6.core.kernel.results import CompletionState
+from g6.core.kernel.schemas import resolve
+from g6.core.kernel.trust import Trust
+
+__all__ = ["CompletionState", "ModelParameters", "Trust", "Unmet", "resolve", "sendable"]
