@@ -19,7 +19,7 @@ from typing import Any
 
 from synth import generate_tasks
 from synth.evaluation.results import Attempt, find_attempts
-from synth.services.filesystem.server_package import DEFAULT_VERSION, PACKAGE
+from synth.services.filesystem.server import DEFAULT_VERSION, PACKAGE
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.agents import replaying

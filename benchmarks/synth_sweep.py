@@ -24,7 +24,9 @@ def recheck(out: Path, audited_turns: int) -> Counter[str]:
         counts["verdicts"] += 2
         if int(name.rpartition("_")[2]) <= audited_turns:
             findings = audit(verify, initial, solved)
-            counts["wrong verdicts"] += sum(finding.wrong or finding.verdict.crashed for finding in findings)
+            counts["wrong verdicts"] += sum(
+                finding.wrong or finding.judgement.crashed for finding in findings
+            )
             counts["verdicts"] += len(findings)
         # Names are left out, so the same files under other names count as alike.
         contents.add(hash(tuple(sorted(read_tree(initial).files.values()))))

@@ -26,6 +26,7 @@ class ShelveGenerator(Generator):
     """Move the inbox to a shelf and total it."""
 
     body = STRICT
+    verifier_runs = "in_process"
 
     def build(self, env_dir, llm, rng):
         numbers = {name: rng.randint(100, 10**9) for name in ("a.txt", "b.txt", "c.txt")}
@@ -59,6 +60,8 @@ class Unlucky(ShelveGenerator):
 
     def build(self, env_dir, llm, rng):
         return super().build(env_dir, llm, rng) | {"broken": rng.random() < 0.5}
+
+    verifier_runs = "in_process"
 
     def verify_src(self, spec):
         return "pass\n" if spec["broken"] else super().verify_src(spec)

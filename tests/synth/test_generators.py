@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -11,9 +12,9 @@ from synth import generate_tasks
 from synth.changes import Changes
 from synth.content import Content
 from synth.generators import REGISTRY, filesystem
-from synth.services.filesystem.battery import all_answers
-from synth.services.filesystem.loading import load_verifier
+from synth.services.filesystem.battery import answers_to
 from synth.services.filesystem.running import in_process, in_subprocess
+from synth.services.filesystem.service import Filesystem
 from synth.services.filesystem.stage import Stage
 from synth.tree import read_tree
 
@@ -51,16 +52,16 @@ def test_tasks_are_sound_vary_and_grow_with_difficulty(kind, tmp_path):
 
 @every_generator
 def test_the_written_script_agrees_with_the_self_check(kind, tmp_path):
-    generator, spec, initial, solved = built(kind, tmp_path / "env", seed=1, difficulty="standard")
-    source = generator.verify_src(spec)
+    blueprint = replace(kind().blueprint(Content(Random(-1)), Random(1)), sample=1)
+    source = blueprint.verifier
     (tmp_path / "verify.py").write_bytes(source.encode())
-    in_memory = load_verifier(source, tmp_path / "unused")
     on_disk = Stage(in_process(source), tmp_path / "disk").judge
     as_mcpmark = Stage(in_subprocess(tmp_path / "verify.py"), tmp_path / "process").judge
 
-    answers = list(all_answers(initial, solved, 1, generator._particular_answers(spec, initial, solved)))
+    answers = list(answers_to(blueprint))
+    assert blueprint.verifier_runs == "in_memory"
+    assert [finding for finding in Filesystem().examine(blueprint, None) if finding.wrong] == []
     for number, answer in enumerate(answers):
-        assert in_memory(answer.tree).passed == answer.should_pass, answer.detail
         for judge in [on_disk, as_mcpmark] if number in (0, 1, 6, len(answers) - 1) else [on_disk]:
             verdict = judge(answer.tree)
             assert (verdict.passed, verdict.crashed) == (answer.should_pass, False), answer.detail

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from support.synth_plugins import STRICT, ShelveGenerator, WithNearMiss
 from synth.changes import Changes
 from synth.content import Content
-from synth.generators import REGISTRY, Discard, _render_verify
+from synth.generators import REGISTRY, Discard, Generator, _render_verify
 from synth.services.filesystem.battery import audit
 from synth.services.filesystem.running import in_process, in_subprocess
 from synth.tree import Tree, read_tree, write_tree
@@ -24,8 +24,8 @@ def draft(kind):
     return kind().draft(Content(Random(0)), Random(0))
 
 
-def with_body(body):
-    return type("Variant", (ShelveGenerator,), {"body": body})
+def with_body(body, runs="in_process"):
+    return type("Variant", (ShelveGenerator,), {"body": body, "verifier_runs": runs})
 
 
 def comparing(condition):
@@ -105,20 +105,22 @@ def test_a_verifier_leaves_this_process_as_it_was(line):
     assert (Path.cwd(), dict(os.environ)) == before
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "exit(0)",
-        "import io; sys.stdout = io.TextIOWrapper(sys.stdout.buffer); print('PASS')",
-        "import logging; logging.getLogger().addHandler(logging.NullHandler())",
-        "assert Path(__file__).is_file()",
-    ],
-)
-def test_a_verifier_may_do_what_any_script_does(line, monkeypatch):
+def test_a_verifier_that_exits_leaves_the_standard_input_open(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO())
+    assert draft(with_body(f"{STRICT}    exit(0)\n")).valid_accepted == 2
+    assert not sys.stdin.closed
+
+
+def test_by_default_a_verifier_may_do_what_any_script_does():
+    lines = """
+    import io, logging
+    sys.stdout = io.TextIOWrapper(sys.stdout.buffer)
+    logging.getLogger().addHandler(logging.NullHandler())
+    assert Path(__file__).is_file()
+    """
     handlers = list(logging.getLogger().handlers)
-    assert draft(with_body(f"{STRICT}    {line}\n")).valid_accepted == 2
-    assert (sys.stdin.closed, logging.getLogger().handlers) == (False, handlers)
+    assert draft(with_body(STRICT + lines, Generator.verifier_runs)).valid_accepted == 2
+    assert logging.getLogger().handlers == handlers
 
 
 @pytest.mark.parametrize("unread", [0, 1, 2])
@@ -136,9 +138,9 @@ def test_every_line_of_an_output_must_be_checked(unread, tmp_path):
     assert [finding.kind for finding in findings if finding.wrong].count("output altered") == 1
 
 
-def test_a_verifier_that_ends_its_process_gets_its_own():
+def test_a_verifier_gets_its_own_process_unless_its_generator_says_otherwise():
     with pytest.raises(Discard, match="untouched"):
-        draft(with_body("os._exit(0)"))
+        draft(with_body("os._exit(0)", Generator.verifier_runs))
 
 
 @pytest.mark.parametrize(
@@ -167,8 +169,8 @@ def test_an_audit_lists_what_a_verifier_lets_through(tmp_path):
     here = audit(in_process(source), tmp_path / "initial", tmp_path / "solved", sample=1)
     apart = audit(in_subprocess(tmp_path / "verify.py"), tmp_path / "initial", tmp_path / "solved", sample=1)
 
-    assert [(f.kind, f.wrong, f.verdict.crashed) for f in here] == [
-        (f.kind, f.wrong, f.verdict.crashed) for f in apart
+    assert [(f.kind, f.wrong, f.judgement.crashed) for f in here] == [
+        (f.kind, f.wrong, f.judgement.crashed) for f in apart
     ]
     holes = {finding.kind for finding in here if finding.wrong}
     assert {"every candidate listed", "inputs deleted", "stray file", "stray folder"} <= holes

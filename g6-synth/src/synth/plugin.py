@@ -36,6 +36,13 @@ def g6_plugin_templates() -> list["PluginTemplate"]:
 
 
 @hookimpl
+def g6_task_services() -> list[object]:
+    from synth.services.filesystem.service import Filesystem
+
+    return [Filesystem()]
+
+
+@hookimpl
 def g6_task_generators() -> list[type]:
     from synth.services.filesystem.generators import GENERATORS
 

@@ -15,10 +15,11 @@ from g6.core.terminal import run_command
 from synth import generate_tasks
 from synth.evaluation.results import Attempt, find_attempts
 from synth.evaluation.solve import solve_tasks
-from synth.evaluation.tasks import Task, find_tasks
+from synth.evaluation.tasks import find_tasks
 from synth.evaluation.timeline import Entry, timeline
 from synth.generators import Generator
 from synth.generators.filesystem import REGISTRY
+from synth.service import Task
 from synth.tree import read_tree
 
 _SEED = 1

@@ -1,8 +1,21 @@
-"""For reinforcement learning: make a fresh environment, let a policy act in it, and score it."""
+"""For reinforcement learning on any service: reset an environment, let a policy act in it, and score it."""
 
 from synth.evaluation.agent import SYSTEM_PROMPT
-from synth.evaluation.environment import Environment, Verdict
-from synth.evaluation.tasks import Task, find_tasks
+from synth.evaluation.environment import Environment
+from synth.evaluation.pool import Pool
+from synth.evaluation.prompts import prompt_rows
+from synth.evaluation.tasks import find_tasks, load_task
+from synth.service import Task, Verdict
 from synth.services.filesystem.server import FilesystemServer
 
-__all__ = ["SYSTEM_PROMPT", "Environment", "FilesystemServer", "Task", "Verdict", "find_tasks"]
+__all__ = [
+    "SYSTEM_PROMPT",
+    "Environment",
+    "FilesystemServer",
+    "Pool",
+    "Task",
+    "Verdict",
+    "find_tasks",
+    "load_task",
+    "prompt_rows",
+]

@@ -72,7 +72,7 @@ def test_a_reused_server_shows_an_attempt_nothing_of_the_last(run, tmp_path):
 
     finished = [tool_results(request) for request in requests if len(tool_results(request)) == 3]
     roots = {allowed_folder(shown[0]) for shown in finished}
-    assert reply["passed"] == len(roots) == 3
+    assert reply["passed"] == len(finished) == 3
     assert not any("answer.txt" in shown[1] for shown in finished)
     assert not any(map(os.path.exists, roots))
     assert not (tmp_path / "test_environments" / "greeting" / "answer.txt").exists()

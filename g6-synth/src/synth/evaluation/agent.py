@@ -8,8 +8,8 @@ from typing import Any
 from g6.core import Refusal
 from g6.core.llm import LLMCaller, LLMReply, LLMRequest, ToolCall, Usage
 from g6.core.llm import codes as llm_codes
+from synth.evaluation.environment import Environment
 from synth.evaluation.trajectory import Instruction, Step, Thought, ToolResult, arguments_of
-from synth.services.filesystem.server import FilesystemServer
 
 SYSTEM_PROMPT = (
     "You carry out the user's task with the tools provided. Call them as often as you need. "
@@ -65,14 +65,14 @@ class _Clock:
 def play(
     model: LLMCaller,
     prompt: str,
-    server: FilesystemServer,
+    environment: Environment,
     limits: AgentLimits,
     check_cancelled: Callable[[], None],
 ) -> Episode:
-    """Let `model` work through `server` until it stops calling tools or meets a limit."""
-    episode = Episode([Instruction(prompt)], server.tools)
+    """Let `model` work in `environment` until it stops calling tools or meets a limit."""
+    episode = Episode([Instruction(prompt)], environment.tools)
     try:
-        _converse(episode, model, prompt, server, limits, _Clock(limits.seconds, check_cancelled))
+        _converse(episode, model, prompt, environment, limits, _Clock(limits.seconds, check_cancelled))
     except _OutOfTime:
         episode.stopped_by = f"Execution timed out after {limits.seconds:g} seconds"
         if not episode.turns:
@@ -97,7 +97,7 @@ def _converse(
     episode: Episode,
     model: LLMCaller,
     prompt: str,
-    server: FilesystemServer,
+    environment: Environment,
     limits: AgentLimits,
     clock: _Clock,
 ) -> None:
@@ -126,7 +126,7 @@ def _converse(
         for call in reply.tool_calls:
             clock.check()
             arguments = arguments_of(call)
-            shown = _BAD_ARGUMENTS if arguments is None else server.call(call.name, arguments)
+            shown = _BAD_ARGUMENTS if arguments is None else environment.call(call.name, arguments)
             episode.steps.append(ToolResult(call.id, shown))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": shown})
     episode.stopped_by = f"Max turns ({limits.turns}) exceeded"

@@ -2,14 +2,17 @@
 
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from g6.core import Refusal
 from g6.core.llm import LLMCaller
+from synth.codes import DAMAGED_TASK
 from synth.evaluation.agent import AgentLimits, Episode, play
-from synth.evaluation.environment import Environment, Verdict
+from synth.evaluation.environment import Environment
+from synth.evaluation.pool import Pool
 from synth.evaluation.results import (
     OUTAGE_PREFIX,
     Attempt,
@@ -18,9 +21,8 @@ from synth.evaluation.results import (
     Provenance,
     save_attempt,
 )
-from synth.evaluation.tasks import Task
 from synth.evaluation.trajectory import encode_trajectory
-from synth.services.filesystem.server import FilesystemServer
+from synth.service import Task, Verdict
 
 
 @dataclass(frozen=True)
@@ -39,20 +41,23 @@ class Player:
 
 
 def make_attempt(
-    player: Player, task: Task, server: FilesystemServer, folder: Path, check_cancelled: Callable[[], None]
+    player: Player, task: Task, pool: Pool, folder: Path, check_cancelled: Callable[[], None]
 ) -> Attempt:
     started_at, start = datetime.now(UTC), time.monotonic()
     environment_sha256, task_sha256 = task.digests()
     prompt = task.prompt
-    with Environment(task) as environment:
-        caller = player.caller_for(environment)
-        agent_start = time.monotonic()
+    with ExitStack() as stack:
+        agent_start, root = time.monotonic(), None
         try:
-            server.open(environment.root)
+            environment = stack.enter_context(pool.environment(task))
+            agent_start, root = time.monotonic(), str(environment.root)
+            episode = play(
+                player.caller_for(environment), prompt, environment, player.limits, check_cancelled
+            )
         except Refusal as failure:
+            if failure.code == DAMAGED_TASK:
+                raise
             episode = Episode([], outage=failure.message)
-        else:
-            episode = play(caller, prompt, server, player.limits, check_cancelled)
         agent_seconds = time.monotonic() - agent_start
         verdict = None
         if not episode.outage:
@@ -66,6 +71,7 @@ def make_attempt(
         model_name=player.name,
         litellm_run_model_name=None if player.scripted else player.name.rpartition("/")[2],
         reasoning_effort=player.reasoning_effort,
+        mcp=task.service,
         timeout=player.limits.seconds,
         time={"start": started_at.isoformat(), "end": datetime.now(UTC).isoformat()},
         agent_execution_time=agent_seconds,
@@ -80,6 +86,7 @@ def make_attempt(
             difficulty=task.difficulty,
             environment_sha256=environment_sha256,
             task_sha256=task_sha256,
+            root=root,
             max_turns=player.limits.turns,
             temperature=player.limits.temperature,
             max_tokens=player.limits.max_tokens,

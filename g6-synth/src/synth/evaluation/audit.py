@@ -1,4 +1,4 @@
-"""The wrong-answer battery, put to any MCPMark filesystem task's verifier."""
+"""The wrong-answer battery, put to any MCPMark task's verifier."""
 
 import os
 from collections.abc import Mapping
@@ -10,11 +10,9 @@ import click
 
 from g6.core import Call, Output, Refusal, WarningCard
 from g6.core.terminal import print_table, printable
-from synth.evaluation.codes import AUDITED, DAMAGED_TASK, SOLUTION_REJECTED, UNSOLVED, VERIFIER_WRONG
-from synth.evaluation.environment import Environment, run_verifier
-from synth.evaluation.tasks import Task
-from synth.services.filesystem.battery import audit
-from synth.services.filesystem.running import Verdict
+from synth.evaluation.codes import AUDITED, SOLUTION_REJECTED, UNSOLVED, VERIFIER_WRONG
+from synth.service import Task
+from synth.service.registry import service_named
 
 
 class Misjudged(Output):
@@ -86,31 +84,14 @@ def print_audit(audited: Audit) -> None:
 
 
 def _audit_task(task: Task, solved: Path | None) -> TaskAudit:
-    if solved:
-        return _audit_against(task, solved)
-    if not task.solution_file.exists():
-        raise Refusal(
-            UNSOLVED, "It has no solution.json.", next="Give a solved copy with --solved or --solutions."
-        )
-    with Environment(task) as environment:
-        task.solution().perform(environment.root)
-        return _audit_against(task, environment.root)
-
-
-def _audit_against(task: Task, solved: Path) -> TaskAudit:
-    def judge(folder: Path) -> Verdict:
-        verdict = run_verifier(task, folder)
-        error = verdict.error or ""
-        return Verdict(verdict.passed, verdict.output + error, "Traceback (most recent" in error)
-
-    if not solved.is_dir():
+    if solved and not solved.is_dir():
         raise Refusal(UNSOLVED, f"Its solved copy, {solved}, is not a folder.")
-    try:
-        solution, *findings = audit(judge, task.require_environment(), solved)
-    except ValueError as error:
-        raise Refusal(DAMAGED_TASK, f"{error}.", next="Replace it with a copy, as MCPMark does.") from None
+    if not solved and not task.solution_file.exists():
+        advice = "Give a solved copy with --solved or --solutions."
+        raise Refusal(UNSOLVED, f"It has no {task.solution_name}.", next=advice)
+    solution, *findings = service_named(task.service).audit(task, solved)
     if solution.wrong:
-        message = f"Its verifier rejects the solved copy:\n{solution.verdict.output[-1000:]}"
+        message = f"Its verifier rejects the solved copy:\n{solution.judgement.output[-1000:]}"
         raise Refusal(
             SOLUTION_REJECTED, message, next="Wrong answers are made from that copy, so it must pass."
         )
@@ -124,5 +105,5 @@ def _audit_against(task: Task, solved: Path) -> TaskAudit:
         wrong_answers=sum(not each.should_pass for each in findings),
         let_through=misjudged(should_pass=False),
         valid_rejected=misjudged(should_pass=True),
-        crashes=sum(each.verdict.crashed for each in findings),
+        crashes=sum(each.judgement.crashed for each in findings),
     )

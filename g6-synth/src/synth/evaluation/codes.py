@@ -8,8 +8,7 @@ REPORTED = Code("G6_E_SYNTH_REPORTED", "Verdicts or scores were read from saved 
 EXPORTED = Code("G6_E_SYNTH_EXPORTED", "Trajectories or tasks were written for a trainer.")
 AUDITED = Code("G6_E_SYNTH_AUDITED", "Each verifier rejected every wrong answer that was tried.")
 
-NO_TASKS = Code("G6_E_SYNTH_NO_TASKS", "No filesystem task was found, or none matches the selection.")
-DAMAGED_TASK = Code("G6_E_SYNTH_DAMAGED_TASK", "A task's metadata is wrong or its environment is missing.")
+NO_TASKS = Code("G6_E_SYNTH_NO_TASKS", "No task was found, or none matches the selection.")
 NO_RESULTS = Code("G6_E_SYNTH_NO_RESULTS", "No saved attempt was found, or none fits the selection.")
 DAMAGED_RESULT = Code(
     "G6_E_SYNTH_DAMAGED_RESULT", "A saved trajectory or verdict is not in MCPMark's format."
@@ -17,14 +16,6 @@ DAMAGED_RESULT = Code(
 STALE_RESULTS = Code(
     "G6_E_SYNTH_STALE_RESULTS", "The experiment holds attempts with other settings, or at a changed task."
 )
-CLIENT_MISSING = Code(
-    "G6_E_SYNTH_CLIENT_MISSING", "The `mcp` package, which talks to servers, is not installed."
-)
-NODE_MISSING = Code(
-    "G6_E_SYNTH_NODE_MISSING", "Node.js or npm, which the filesystem server needs, is missing."
-)
-SERVER_FAILED = Code("G6_E_SYNTH_SERVER_FAILED", "The filesystem server could not be installed, or stopped.")
-VERIFIER_NOT_RUN = Code("G6_E_SYNTH_VERIFIER_NOT_RUN", "A verifier could not run, so there is no verdict.")
 UNSOLVED = Code(
     "G6_E_SYNTH_UNSOLVED", "A task has no known solution, or the agent's tools can't carry it out."
 )

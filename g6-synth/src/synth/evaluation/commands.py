@@ -1,14 +1,18 @@
 """The commands that take written tasks to scores and training data. Engines are imported on use."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from g6.core.terminal import json_option, progress_call
+from g6.core.terminal import json_option, printable, progress_call
 from synth.evaluation.conclusion import conclude
 from synth.evaluation.options import FOLDER, dir_option, finite, results_argument, tasks_option
 from synth.exporting.command import export
 from synth.trace import trace
+
+if TYPE_CHECKING:
+    from synth.service import Task
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -20,6 +24,16 @@ _server_option = click.option(
     "--server",
     help="The filesystem server: a version of its npm package, or the folder of an installed copy.",
 )
+
+
+def _selected_tasks(root: Path, select: tuple[str, ...]) -> "list[Task]":
+    from synth.evaluation.tasks import find_tasks, tasks_without_a_service
+
+    tasks = find_tasks(root, select)
+    for service, count in ({} if select else tasks_without_a_service(root)).items():
+        warning = f"Warning: left out {count} task(s) of `{service}`, which no installed plugin supplies."
+        click.secho(printable(warning), fg="yellow", err=True)
+    return tasks
 
 
 def _experiment(root: Path, name: str) -> Path:
@@ -40,11 +54,10 @@ def solve(
 ) -> None:
     """Save gold trajectories: each task's solution, performed through the real server."""
     from synth.evaluation.solve import solve_tasks
-    from synth.evaluation.tasks import find_tasks
 
     experiment = _experiment(root, exp_name)
     with progress_call("Solving") as call:
-        solving = solve_tasks(find_tasks(root, select), experiment, jobs=jobs, server=server, call=call)
+        solving = solve_tasks(_selected_tasks(root, select), experiment, jobs=jobs, server=server, call=call)
     conclude(solving, as_json)
 
 
@@ -98,10 +111,9 @@ def run(
     from synth.evaluation.agent import AgentLimits
     from synth.evaluation.report import print_scores
     from synth.evaluation.runner import model_player, run_model
-    from synth.evaluation.tasks import find_tasks
 
     experiment = _experiment(root, exp_name)
-    tasks = find_tasks(root, select)
+    tasks = _selected_tasks(root, select)
     limits = AgentLimits(max_turns, timeout, temperature, max_tokens)
     player = model_player(model, root, api_base=api_base, reasoning_effort=reasoning_effort, limits=limits)
     with progress_call("Running") as call:
@@ -173,9 +185,8 @@ def audit(
     from dataclasses import replace
 
     from synth.evaluation.audit import audit_tasks, print_audit
-    from synth.evaluation.tasks import find_tasks
 
-    tasks = find_tasks(root, select)
+    tasks = _selected_tasks(root, select)
     if (solved or environment) and len(tasks) > 1:
         raise click.UsageError(f"--solved and --environment are for one task, and {len(tasks)} are selected.")
     if solved and solutions:

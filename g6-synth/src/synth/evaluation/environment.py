@@ -1,59 +1,100 @@
-"""A private copy of a task's files, and its verifier's verdict on them."""
+"""One attempt after another at tasks of any service: reset, tools, call and score."""
 
-import re
-import shutil
-import tempfile
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from json import dumps
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from g6.core import Refusal
-from g6.core.sandbox import Isolation, Limits, run_python
-from synth.evaluation.codes import VERIFIER_NOT_RUN
-from synth.evaluation.tasks import Task
+from g6.core.llm import ToolCall
+from synth.codes import SERVER_FAILED
+from synth.evaluation.codes import UNSOLVED
+from synth.evaluation.trajectory import Instruction, Step, Thought, ToolResult, encode_trajectory
+from synth.service import Script, ServerCommand, Session, Task, Verdict
+from synth.service.registry import service_named
 
-_VERIFIER_LIMITS = Limits(seconds=300, memory_mb=2048, output_bytes=10_000_000)
-# The script doesn't compile, lacks a package, or needs more than the sandbox gives: no agent causes that.
-_CANNOT_RUN = re.compile(
-    r'verify\.py", line \d+\n(?: .*\n)*(?:Syntax|Indentation|Tab)Error: .*\s*\Z'
-    r"|^(?:ModuleNotFound|Permission)Error: .*\s*\Z",
-    re.MULTILINE,
-)
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """What `verify.py` decided. `output` is what it printed, and `error` how it failed."""
-
-    passed: bool
-    output: str
-    error: str | None
-    isolation: Isolation
-
-    @property
-    def reward(self) -> float:
-        return float(self.passed)
+# Keeps a pass well ahead of the best failure.
+_BEST_FAILURE = 0.9
 
 
 class Environment:
-    """A fresh copy of a task's files at `root`, deleted by `close` or at the end of a `with` block."""
+    """A fresh, private copy of a task's state, for one thread. `close`, or a `with` block, ends it.
 
-    def __init__(self, task: Task) -> None:
-        source = task.require_environment()
+    The MCP server starts when tools are first used. `server` chooses the filesystem server, as `--server`
+    does. A failure that is not the agent's is raised as a `Refusal`, and `reset` recovers from it.
+    """
+
+    root: Path
+    """The attempt's private folder, which for a filesystem task holds its files."""
+
+    def __init__(self, task: Task, *, server: str | Path | None = None) -> None:
         self.task = task
-        self._scratch = tempfile.TemporaryDirectory(prefix="g6-")
-        self.root = Path(self._scratch.name).resolve() / "workspace"
-        shutil.copytree(source, self.root)
+        self._server = server
+        self._sessions: dict[str, Session] = {}
+        self._current: Session | None = None
+        self._steps: list[Step] = []
+        try:
+            self.reset()
+        except BaseException:
+            self.close()
+            raise
 
-    def score(self, trajectory: bytes = b"[]") -> Verdict:
-        """Run the verifier, in the sandbox, on the files as they are now.
+    def reset(self, task: Task | None = None) -> None:
+        """Starts a new attempt at `task`, of any service, or at the same task. Servers are kept warm."""
+        self.task = task = task or self.task
+        self._current, self._steps = None, []
+        if task.service not in self._sessions:
+            service = service_named(task.service)
+            self._sessions[task.service] = service.open_session(self._server if service.is_default else None)
+        self._sessions[task.service].reset(task)
+        self._current = self._sessions[task.service]
+        self.root = self._current.root
 
-        `trajectory` is the `messages.json` that a verifier may read through `MCP_MESSAGES`.
+    @property
+    def command(self) -> ServerCommand:
+        """What starts the MCP server on this attempt's state, for a stack that has its own MCP client."""
+        return self._session.command()
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """The tools' schemas, in OpenAI's chat format."""
+        return self._session.tools
+
+    def call(self, name: str, arguments: Mapping[str, Any], *, plain: bool = False) -> str:
+        """Runs a tool. Returns the whole result as MCPMark shows it, errors included, or its `plain` text."""
+        call = ToolCall(f"call_{len(self._steps) // 2 + 1}", name, dumps(dict(arguments), default=str))
+        result = ToolResult(call.id, self._session.call(name, arguments))
+        self._steps += [call, result]
+        return result.text if plain else result.raw
+
+    def score(self, trajectory: bytes | None = None, *, answer: str = "", partial: bool = False) -> Verdict:
+        """Runs the verifier, in the sandbox, on the state as it is now.
+
+        `trajectory` is the `messages.json` that a verifier may read through `MCP_MESSAGES`. By default it
+        holds the calls made here and then `answer`, the agent's last message. With `partial`, a failure's
+        reward is up to 0.9, by how much of the known solution is in place.
         """
-        return run_verifier(self.task, self.root, trajectory)
+        if trajectory is None:
+            steps = [*self._steps, Thought(answer)] if answer else self._steps
+            trajectory = encode_trajectory([Instruction(self.task.prompt), *steps] if steps else [])
+        verdict = self._session.verify(trajectory)
+        if verdict.passed or not partial or not self.task.solution_file.exists():
+            return verdict
+        return replace(verdict, partial_reward=_BEST_FAILURE * self._session.progress(trajectory))
+
+    def gold(self) -> Script:
+        """The turns of an agent that solves the task. Send it the plain text of each turn's results."""
+        if not self.task.solution_file.exists():
+            raise Refusal(UNSOLVED, f"{self.task.name} has no {self.task.solution_name}.")
+        return self._session.gold()
 
     def close(self) -> None:
-        self._scratch.cleanup()
+        with ExitStack() as closing:
+            for session in self._sessions.values():
+                closing.callback(session.close)
+            self._sessions, self._current = {}, None
 
     def __enter__(self) -> Self:
         return self
@@ -61,19 +102,9 @@ class Environment:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-
-def run_verifier(task: Task, folder: Path, trajectory: bytes = b"[]") -> Verdict:
-    """Run `verify.py` on `folder`, whose parent is scratch space that the verifier may also read."""
-    messages = folder.with_name("messages.json")
-    messages.write_bytes(trajectory)
-    run = run_python(
-        task.folder / "verify.py",
-        packages=True,
-        readable=[folder.parent, task.folder],
-        env={"FILESYSTEM_TEST_DIR": str(folder), "MCP_MESSAGES": str(messages)},
-        limits=_VERIFIER_LIMITS,
-    )
-    if run.ending in ("not_started", "process_limit") or _CANNOT_RUN.search(run.stderr):
-        raise Refusal(VERIFIER_NOT_RUN, f"The verifier of {task.name} {run.explain()}.")
-    error = None if run.ok else f"{run.stderr}verify.py {run.explain()}"
-    return Verdict(run.ok, run.stdout, error, run.isolation)
+    @property
+    def _session(self) -> Session:
+        if self._current is None:
+            message = "The environment is closed, or its last reset failed."
+            raise Refusal(SERVER_FAILED, message, next="Call `reset` first.")
+        return self._current

@@ -26,6 +26,6 @@ tasks_option = click.option(
     "--tasks",
     "select",
     multiple=True,
-    help="A category, category/task, part of a name, or a task's folder. Repeatable.  [default: all]",
+    help="A category, category/task, service, part of a name or task's folder. Repeatable.  [default: all]",
 )
 results_argument = click.argument("results", nargs=-1, type=click.Path(path_type=Path))

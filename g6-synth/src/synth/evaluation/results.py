@@ -17,8 +17,8 @@ from g6.core.files import staged_directory
 from g6.core.llm import ToolCall
 from synth.evaluation.codes import DAMAGED_RESULT, NO_RESULTS
 from synth.evaluation.records import read_record
-from synth.evaluation.tasks import Task
 from synth.evaluation.trajectory import Step, encode_trajectory, read_trajectory
+from synth.service import Task
 
 Outcome = Literal["pass", "fail", "unscored"]
 
@@ -161,7 +161,7 @@ def grouped(attempts: Iterable[Attempt], key: Callable[[Attempt], str]) -> dict[
 
 def attempt_folder(experiment: Path, model: str, task: Task, run: int) -> Path:
     *providers, name = _model_folders(model)
-    service = "filesystem-easy" if task.suite == "easy" else "filesystem"
+    service = f"{task.service}-easy" if task.suite == "easy" else task.service
     return experiment.joinpath(*providers, f"{name}__{service}", f"run-{run}", task.name)
 
 

@@ -9,13 +9,12 @@ from g6.core import Call, Output, Refusal, WarningCard
 from synth.evaluation.agent import AgentLimits
 from synth.evaluation.attempt import Player, make_attempt
 from synth.evaluation.codes import SCORED, STALE_RESULTS, UNSCORED
+from synth.evaluation.pool import Pool, in_parallel, require_servers
 from synth.evaluation.results import OUTAGE_PREFIX, Attempt, AttemptMeta, attempt_folder
 from synth.evaluation.run_summary import write_run_summary
 from synth.evaluation.scores import ModelScores, score_models
-from synth.evaluation.server_pool import on_servers
-from synth.evaluation.tasks import Task
 from synth.llm import model_caller
-from synth.services.filesystem.server import FilesystemServer
+from synth.service import Task
 
 # A wrong key or a dead provider fails every attempt, and thousands may be waiting.
 _OUTAGES_IN_A_ROW = 20
@@ -75,8 +74,8 @@ def run_model(
     call: Call,
 ) -> RunOutcome:
     """Fill `experiment` with `k` scored attempts at each task, keeping those that it already holds."""
-    ready = [task for task in tasks if task.environment.is_dir()]
-    stranded = [task for task in tasks if not task.environment.is_dir()]
+    ready = [task for task in tasks if task.environment.exists()]
+    stranded = [task for task in tasks if not task.environment.exists()]
     slots = [
         _Slot(task, attempt_folder(experiment, player.folder_name, task, run))
         for run in range(1, k + 1)
@@ -85,12 +84,13 @@ def run_model(
     kept = {slot: attempt for slot in slots if (attempt := _scored_attempt(slot, player))}
     waiting = [slot for slot in slots if slot not in kept]
 
-    def attempt_slot(slot: _Slot, server: FilesystemServer, check_cancelled: Callable[[], None]) -> Attempt:
-        return make_attempt(player, slot.task, server, slot.folder, check_cancelled)
+    def attempt_slot(slot: _Slot, pool: Pool, check_cancelled: Callable[[], None]) -> Attempt:
+        return make_attempt(player, slot.task, pool, slot.folder, check_cancelled)
 
     attempts = list(kept.values())
     outages_in_a_row = 0
-    with on_servers(attempt_slot, waiting, jobs, server) as finished:
+    require_servers([slot.task for slot in waiting], server)
+    with in_parallel(attempt_slot, waiting, jobs, server) as finished:
         call.progress(len(attempts), len(slots), "starting")
         for attempt in finished:
             attempts.append(attempt)

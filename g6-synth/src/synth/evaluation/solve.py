@@ -1,20 +1,21 @@
 """Gold trajectories: each task's known solution, performed through the real server."""
 
+import json
 from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
 
 from g6.core import Call, Output, Refusal, WarningCard
-from g6.core.llm import ScriptedCaller
+from g6.core.llm import LLMReply, LLMRequest, ToolCall
 from synth.evaluation.agent import AgentLimits
 from synth.evaluation.attempt import Player, make_attempt
 from synth.evaluation.codes import SOLVED, UNSOLVED
 from synth.evaluation.environment import Environment
+from synth.evaluation.pool import Pool, in_parallel, require_servers
 from synth.evaluation.results import attempt_folder
 from synth.evaluation.run_summary import write_run_summary
-from synth.evaluation.server_pool import on_servers
-from synth.evaluation.tasks import Task
-from synth.services.filesystem.gold import gold_replies
-from synth.services.filesystem.server import FilesystemServer
+from synth.evaluation.trajectory import ToolResult
+from synth.service import Task
 
 
 class Solving(Output):
@@ -26,16 +27,33 @@ class Solving(Output):
     def card(self) -> WarningCard:
         message = f"Solved {self.solved} task(s) through the real server, and each verifier passed."
         if self.without_solution:
-            message += f" Left out {len(self.without_solution)} without a solution.json."
+            message += f" Left out {len(self.without_solution)} without a stored solution."
         return WarningCard(SOLVED, message, next=f"Read them with `g6 synth trace {self.results} --list`.")
 
 
-def _gold_script(environment: Environment) -> ScriptedCaller:
-    task, root = environment.task, environment.root
-    return ScriptedCaller(*gold_replies(task, task.solution(), root))
+class _GoldCaller:
+    """Stands where a model would, and says what the service's gold script says."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._script = environment.gold()
+        self._numbers = count(1)
+        self._awaited = 0
+
+    def complete(self, request: LLMRequest) -> LLMReply:
+        if self._awaited:
+            shown = request.messages[-self._awaited :]
+            turn = self._script.send([ToolResult("", message["content"]).text for message in shown])
+        else:
+            turn = next(self._script)
+        self._awaited = len(turn.calls)
+        calls = [
+            ToolCall(f"call_{next(self._numbers)}", tool, json.dumps(dict(arguments), ensure_ascii=False))
+            for tool, arguments in turn.calls
+        ]
+        return LLMReply(turn.text, tool_calls=tuple(calls))
 
 
-GOLD = Player("scripted", _gold_script, AgentLimits(), scripted=True)
+GOLD = Player("scripted", _GoldCaller, AgentLimits(), scripted=True)
 
 
 def solve_tasks(
@@ -46,23 +64,24 @@ def solve_tasks(
     if not solvable:
         raise Refusal(
             UNSOLVED,
-            f"None of the {len(tasks)} tasks has a solution.json.",
+            f"None of the {len(tasks)} tasks has a stored solution.",
             next="Only tasks from `g6 synth generate` carry their solution.",
         )
     run_folders = set()
 
-    def solve(task: Task, server: FilesystemServer, check_cancelled: Callable[[], None]) -> dict[str, str]:
+    def solve(task: Task, pool: Pool, check_cancelled: Callable[[], None]) -> dict[str, str]:
         """The task's name with why it failed, or nothing."""
         folder = attempt_folder(experiment, GOLD.name, task, run=1)
         try:
-            attempt = make_attempt(GOLD, task, server, folder, check_cancelled)
+            attempt = make_attempt(GOLD, task, pool, folder, check_cancelled)
         except Refusal as refusal:
             return {task.name: refusal.message}
         run_folders.add(folder.parent)
         return {} if attempt.outcome == "pass" else {task.name: attempt.meta.execution_result.explanation}
 
     failed: dict[str, str] = {}
-    with on_servers(solve, solvable, jobs, server) as finished:
+    require_servers(solvable, server)
+    with in_parallel(solve, solvable, jobs, server) as finished:
         for done, failure in enumerate(finished, start=1):
             failed |= failure
             call.progress(done, len(solvable))

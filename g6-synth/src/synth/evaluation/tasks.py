@@ -1,83 +1,18 @@
-"""Finding filesystem tasks in MCPMark's layout."""
+"""Finding the tasks of every installed service, in MCPMark's layout."""
 
-import hashlib
-import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from g6.core import Refusal
-from g6.core.files import read_bytes, read_text
-from g6.core.keys import load_settings
 from g6.core.suggest import did_you_mean
-from synth.changes import Changes
-from synth.evaluation.codes import DAMAGED_TASK, NO_TASKS
+from synth.codes import DAMAGED_TASK
+from synth.evaluation.codes import NO_TASKS
 from synth.evaluation.records import read_record
-
-_WORK_ALONE = "Note: Nobody will answer questions, so finish the whole task on your own."
-
-
-@dataclass(frozen=True)
-class Task:
-    """One task on disk. `folder` holds its description and verifier, `environment` its untouched files."""
-
-    category_id: str
-    task_id: str
-    folder: Path
-    environment: Path
-    generator: str
-    difficulty: str
-    looks_at: tuple[str, ...]
-    """What an honest agent must look at before it acts: `names`, `metadata` or `contents`."""
-
-    @property
-    def name(self) -> str:
-        return f"{self.category_id}__{self.task_id}"
-
-    @property
-    def suite(self) -> str:
-        return self.folder.parent.parent.name
-
-    @property
-    def solution_file(self) -> Path:
-        return self.folder / "solution.json"
-
-    @property
-    def prompt(self) -> str:
-        """The user's message to the agent."""
-        description = read_text(self.folder / "description.md")
-        if not description.strip():
-            raise Refusal(DAMAGED_TASK, f"{self.folder / 'description.md'} is empty.")
-        return "\n".join([*description.strip().splitlines(), "", _WORK_ALONE])
-
-    def solution(self) -> Changes:
-        """The oracle's steps, which a generated task carries."""
-        try:
-            return Changes.from_json(read_bytes(self.solution_file))
-        except (ValueError, RecursionError) as error:
-            raise Refusal(DAMAGED_TASK, f"{self.solution_file} is damaged: {error}") from None
-
-    def require_environment(self) -> Path:
-        if not self.environment.is_dir():
-            raise Refusal(
-                DAMAGED_TASK,
-                f"The environment of {self.name} is missing: {self.environment} is not a folder.",
-                next="Put it there, set FILESYSTEM_TEST_ROOT, or leave the task out with --tasks.",
-            )
-        return self.environment
-
-    def digests(self) -> tuple[str, str]:
-        """Digests of the environment's files, and of the whole task."""
-        digest = hashlib.sha256()
-        for path in sorted(self.require_environment().rglob("*")):
-            digest.update(os.fsencode(path.relative_to(self.environment).as_posix()) + b"\0")
-            if path.is_file():
-                digest.update(hashlib.sha256(path.read_bytes()).digest())
-        environment = digest.hexdigest()
-        digest.update(self.prompt.encode() + read_bytes(self.folder / "verify.py"))
-        return environment, digest.hexdigest()
+from synth.service import Service, Task
+from synth.service.registry import installed_services, service_named
 
 
 class _Origin(BaseModel):
@@ -92,77 +27,114 @@ class _TaskMeta(BaseModel):
     category_id: str | None = None
     task_id: str | None = None
     difficulty: str = "unknown"
+    mcp: Any = None
     synth: _Origin = _Origin()
 
 
 def find_tasks(root: str | Path = ".", select: Sequence[str] | str = ()) -> list[Task]:
-    """The filesystem tasks under `root`, or those that match any of `select`.
+    """The installed services' tasks under `root`, or those that match any of `select`.
 
     As in MCPMark, a selection is `all`, a category, `category/task`, or else part of a task's name.
-    It may also be the path of a task's folder.
+    It may also be a service's name, or the path of a task's folder.
     """
     root = Path(root).resolve()
     patterns = [select] if isinstance(select, str) else list(select) or ["all"]
     paths = [pattern for pattern in patterns if _is_task_folder(Path(pattern))]
-    chosen = [_load_by_path(Path(path).resolve(), root) for path in paths]
+    chosen = [load_task(path, root) for path in paths]
     if names := [pattern for pattern in patterns if pattern not in paths]:
         tasks = _all_tasks(root)
         chosen += [task for name in names for task in _matching(tasks, name)]
     return _distinct(chosen)
 
 
+def load_task(folder: str | Path, root: str | Path = ".") -> Task:
+    """The task in `folder`. If that is not under a `tasks/`, its environment is looked for under `root`."""
+    folder, root = Path(folder).resolve(), Path(root).resolve()
+    if not _is_task_folder(folder):
+        raise Refusal(NO_TASKS, f"{folder} is not a task: it needs description.md and verify.py.")
+    if folder.match("tasks/*/*/*/*"):
+        service, root = service_named(folder.parts[-4]), folder.parents[4]
+    else:
+        service = _declared_service(_meta(folder))
+    return _load(folder, service, service.environments(root))
+
+
+def tasks_without_a_service(root: Path) -> dict[str, int]:
+    """How many tasks under `root` belong to each service that is not installed."""
+    others = [each for each in sorted(root.glob("tasks/*/")) if each.name not in installed_services()]
+    return {each.name: count for each in others if (count := len(_task_folders(each)))}
+
+
 def _all_tasks(root: Path) -> list[Task]:
-    service = root / "tasks" / "filesystem"
-    folders = [
-        folder
-        for folder in sorted(service.glob("*/*/*"))
-        if _is_task_folder(folder) and not any(part.startswith(".") for part in folder.parts[-3:])
-    ]
-    if not folders:
+    tasks = []
+    for name, service in installed_services().items():
+        environments = service.environments(root)
+        tasks += [_load(folder, service, environments) for folder in _task_folders(root / "tasks" / name)]
+    if tasks:
+        return tasks
+    if others := tasks_without_a_service(root):
         raise Refusal(
             NO_TASKS,
-            f"There is no task under {service}.",
-            next="Run `g6 synth generate` here, or name the folder that holds `tasks` with --dir.",
+            f"No installed plugin supplies the services of the tasks under {root}: {', '.join(others)}.",
+            next="Install their plugins. `g6 doctor` lists plugins that failed to load.",
         )
-    environments = _environments(root)
-    return [_load(folder, environments) for folder in folders]
+    raise Refusal(
+        NO_TASKS,
+        f"There is no task under {root / 'tasks'}.",
+        next="Run `g6 synth generate` here, or name the folder that holds `tasks` with --dir.",
+    )
+
+
+def _task_folders(service_folder: Path) -> list[Path]:
+    return [
+        folder
+        for folder in sorted(service_folder.glob("*/*/*"))
+        if _is_task_folder(folder) and not any(part.startswith(".") for part in folder.parts[-3:])
+    ]
 
 
 def _is_task_folder(folder: Path) -> bool:
     return (folder / "description.md").is_file() and (folder / "verify.py").is_file()
 
 
-def _load_by_path(folder: Path, root: Path) -> Task:
-    in_layout = folder.match("tasks/filesystem/*/*/*")
-    return _load(folder, _environments(folder.parents[4] if in_layout else root))
+def _meta(folder: Path) -> _TaskMeta:
+    path = folder / "meta.json"
+    return read_record(path, _TaskMeta, DAMAGED_TASK) if path.exists() else _TaskMeta()
 
 
-def _load(folder: Path, environments: Path) -> Task:
-    meta_path = folder / "meta.json"
-    meta = read_record(meta_path, _TaskMeta, DAMAGED_TASK) if meta_path.exists() else _TaskMeta()
+def _declared_service(meta: _TaskMeta) -> Service:
+    match meta.mcp:
+        case [str(name), *_]:
+            return service_named(name)
+    return next(service for service in installed_services().values() if service.is_default)
+
+
+def _load(folder: Path, service: Service, environments: Path) -> Task:
+    meta = _meta(folder)
     category_id, task_id = meta.category_id or folder.parent.name, meta.task_id or folder.name
     for name in (category_id, task_id):
         if Path(name).name != name or name == ".." or not name.isprintable():
-            raise Refusal(DAMAGED_TASK, f"{meta_path} gives the id {name!r}, which can't name a folder.")
+            raise Refusal(
+                DAMAGED_TASK, f"{folder / 'meta.json'} gives the id {name!r}, which can't name a folder."
+            )
     return Task(
         category_id=category_id,
         task_id=task_id,
         folder=folder,
-        environment=environments / category_id,
+        environment=folder / service.state_file if service.state_file else environments / category_id,
         generator=meta.synth.generator or category_id,
         difficulty=meta.synth.difficulty or meta.difficulty,
         looks_at=meta.synth.looks_at,
+        service=service.name,
+        solution_name=service.solution_file,
     )
-
-
-def _environments(root: Path) -> Path:
-    return root / (load_settings(root / ".mcp_env").get("FILESYSTEM_TEST_ROOT") or "test_environments")
 
 
 def _matching(tasks: list[Task], pattern: str) -> list[Task]:
     if pattern.lower() == "all":
         return tasks
     exact = [task for task in tasks if pattern in (task.category_id, f"{task.category_id}/{task.task_id}")]
+    exact = exact or [task for task in tasks if task.service == pattern]
     if matches := exact or [task for task in tasks if pattern in task.name]:
         return matches
     hint = did_you_mean(
@@ -172,9 +144,9 @@ def _matching(tasks: list[Task], pattern: str) -> list[Task]:
 
 
 def _distinct(tasks: Iterable[Task]) -> list[Task]:
-    by_name: dict[tuple[str, str], Task] = {}
+    by_name: dict[tuple[str, str, str], Task] = {}
     for task in tasks:
-        first = by_name.setdefault((task.suite, task.name), task)
+        first = by_name.setdefault((task.service, task.suite, task.name), task)
         if first != task:
             raise Refusal(
                 DAMAGED_TASK,

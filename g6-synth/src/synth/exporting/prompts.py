@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from synth.evaluation.tasks import Task
 from synth.evaluation.trajectory import Instruction
 from synth.exporting.chat import ChatStyle, chat_messages
 from synth.exporting.dataset import Export, Row, characters_in, write_dataset
 from synth.exporting.splits import Origin, Splitter
+from synth.service import Task
 
 
 def export_prompts(tasks: Sequence[Task], folder: Path, splitter: Splitter) -> Export:

@@ -1,8 +1,18 @@
-"""The installed task generators, and what a generator for a new MCP service is made of."""
+"""The installed task generators, and what a generator is made of."""
 
-from synth.generators.base import Discard, Draft, TaskGenerator
-from synth.generators.registry import REGISTRY
+from synth.blueprint import Discard
+from synth.generating.base import BlueprintGenerator, TaskGenerator
+from synth.generating.registry import REGISTRY
 from synth.inlining import _render_verify
+from synth.selfcheck import Draft
 from synth.services.filesystem.generator import Generator
 
-__all__ = ["REGISTRY", "Discard", "Draft", "Generator", "TaskGenerator", "_render_verify"]
+__all__ = [
+    "REGISTRY",
+    "BlueprintGenerator",
+    "Discard",
+    "Draft",
+    "Generator",
+    "TaskGenerator",
+    "_render_verify",
+]

@@ -30,6 +30,7 @@ class SampleNameTask(Generator):
     """Name the longest file."""
 
     key = "sample_name"
+    verifier_runs = "in_process"  # It only reads, prints and exits.
 
     def build(self, env_dir: Path, llm: Content, rng: Random) -> dict[str, Any]:
         count = rng.randint(4, self.scale(easy=5, standard=10, hard=20))

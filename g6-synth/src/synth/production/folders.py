@@ -11,10 +11,10 @@ from pathlib import Path
 
 from g6.core import Call
 from synth.production.tasks import Slot, Task
+from synth.service.base import ENVIRONMENTS
 from synth.tree import write_tree
 
 _STAGING = ".synth-staging"
-ENVIRONMENTS = "test_environments"
 
 
 @dataclass(frozen=True)

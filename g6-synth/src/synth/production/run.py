@@ -9,13 +9,16 @@ from typing import Any
 
 from g6.core import Call, G6Error, Refusal, codes
 from g6.core.suggest import did_you_mean
-from synth.generators import REGISTRY, TaskGenerator
+from synth.generating.base import TaskGenerator
+from synth.generating.registry import REGISTRY
 from synth.llm import ContentModel
 from synth.order import Order, Summary
 from synth.production import shards, workers
-from synth.production.folders import ENVIRONMENTS, Folders
+from synth.production.folders import Folders
 from synth.production.tally import Tally
 from synth.production.tasks import Receipt, Recipe, Slot, Task, make_task, open_services
+from synth.service.base import ENVIRONMENTS
+from synth.service.registry import installed_services
 
 _MODEL_THREADS = 8
 _CATEGORY_ID = re.compile(r"synth_(.+)_([0-9]+)")
@@ -48,7 +51,8 @@ def produce(order: Order, call: Call) -> Summary:
 
 def chosen_generators(types: Sequence[str] | None) -> list[type[TaskGenerator]]:
     if types is None:
-        return [generator for generator in REGISTRY.values() if generator.service == "filesystem"]
+        defaults = {name for name, service in installed_services().items() if service.is_default}
+        return [each for each in REGISTRY.values() if each.service in defaults and not each.only_when_named]
     for key in types:
         if key not in REGISTRY:
             raise Refusal(

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from g6.core import Refusal, codes
-from synth.production.folders import ENVIRONMENTS, staging_file
+from synth.production.folders import staging_file
 from synth.production.tasks import Task
+from synth.service.base import ENVIRONMENTS
 from synth.tree import Tree
 
 _FORMAT = 1

@@ -9,9 +9,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 from g6.core import G6Error
+from synth.blueprint import Discard
 from synth.content import Content
-from synth.generators.base import Difficulty, Discard, Draft, TaskGenerator
+from synth.generating.base import Difficulty, TaskGenerator
 from synth.llm import ContentModel
+from synth.selfcheck import Draft
 from synth.tree import Tree
 
 ATTEMPTS = 10

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from synth.changes import moves_between
+from synth.changes import Changes, moves_between
 from synth.tree import Tree, folder_of, join, name_of, parents
 
 T = TypeVar("T")
@@ -182,3 +182,23 @@ def _strays(solved: Tree, roles: Roles, sample: int) -> Iterator[Answer]:
     folders = {filled, *_spread(["", *sorted(solved.folders)], max(sample, 2))}
     for path in sorted({f".{_STRAY}", *(join(folder, f"{_STRAY}.txt") for folder in folders)}):
         yield Answer("stray file", f"{path} is added", solved.with_files({path: b"left over\n"}))
+
+
+def ground_rule_variants(solution: Changes, initial: Tree, solved: Tree) -> Iterator[Answer]:
+    """The line ends and emptied folders that the ground rules leave free."""
+
+    def variant(name: str, tree: Tree) -> Answer:
+        return Answer(f"variant: {name}", name, tree, should_pass=True)
+
+    bare = {path: text.removesuffix("\n").encode() for path, text in solution.writes.items()}
+    for name, ending in [("LF", b"\n"), ("CRLF", b"\r\n")]:
+        texts = {path: text.replace(b"\n", ending) for path, text in bare.items()}
+        yield variant(f"{name} and no final newline", solved.with_files(texts))
+        ended = {path: text + ending for path, text in texts.items()}
+        yield variant(f"{name} and a final newline", solved.with_files(ended))
+    if solution.moves:
+        held_files = {folder for path in initial.files for folder in parents(path)}
+        in_use = {
+            folder for path in [*solved.files, *(solved.folders - held_files)] for folder in parents(path)
+        }
+        yield variant("emptied folders removed", solved.without(*(held_files - in_use)))

@@ -4,24 +4,28 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
-from synth.services.filesystem.answers import Answer, folder_answers, generic_answers
-from synth.services.filesystem.running import Run, Verdict
+from synth.service import Finding, Judgement
+from synth.services.filesystem.answers import Answer, folder_answers, generic_answers, ground_rule_variants
+from synth.services.filesystem.blueprint import FilesystemBlueprint
+from synth.services.filesystem.running import Run
 from synth.services.filesystem.stage import Stage
 from synth.tree import Tree, read_tree
 
 
-class Finding(NamedTuple):
-    kind: str
-    detail: str
-    should_pass: bool
-    verdict: Verdict
+def answers_to(blueprint: FilesystemBlueprint) -> Iterator[Answer]:
+    return all_answers(blueprint.state, blueprint.solved, blueprint.sample, _particular_answers(blueprint))
 
-    @property
-    def wrong(self) -> bool:
-        """Whether the verifier accepted a wrong answer or rejected a valid one."""
-        return self.verdict.passed != self.should_pass
+
+def _particular_answers(blueprint: FilesystemBlueprint) -> Iterator[Answer]:
+    initial, solved = blueprint.state, blueprint.solved
+    for name, changes in blueprint.near_misses.items():
+        yield Answer(f"near miss: {name}", name, changes.applied_to(initial))
+    for name, changes in blueprint.valid_variants.items():
+        yield Answer(f"variant: {name}", name, changes.applied_to(initial), should_pass=True)
+    if blueprint.ground_rules:
+        yield from folder_answers(initial, solved)
+        yield from ground_rule_variants(blueprint.solution, initial, solved)
 
 
 def all_answers(initial: Tree, solved: Tree, sample: int, particular: Iterable[Answer]) -> Iterator[Answer]:
@@ -34,7 +38,7 @@ def all_answers(initial: Tree, solved: Tree, sample: int, particular: Iterable[A
             yield answer
 
 
-def examine(judge: Callable[[Tree], Verdict], answers: Iterable[Answer]) -> Iterator[Finding]:
+def examine(judge: Callable[[Tree], Judgement], answers: Iterable[Answer]) -> Iterator[Finding]:
     for answer in answers:
         yield Finding(answer.kind, answer.detail, answer.should_pass, judge(answer.tree))
 

@@ -3,40 +3,46 @@
 import tempfile
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from synth.changes import Changes
 from synth.content import Content
-from synth.generators.base import Discard, Draft, TaskGenerator
+from synth.generating.base import BlueprintGenerator
 from synth.inlining import _render_verify
-from synth.services.filesystem.answers import Answer
-from synth.services.filesystem.battery import Finding, all_answers, examine
-from synth.services.filesystem.loading import load_verifier
+from synth.services.filesystem.blueprint import Evidence, FilesystemBlueprint, VerifierRuns, steps_between
 from synth.tree import Tree, read_tree
 
 __all__ = ["Generator", "Spec"]
 
 Spec = dict[str, Any]
-Evidence = Literal["names", "metadata", "contents"]
 
 # File systems round times, some to two seconds.
 _CLOCK_SLACK = 3
 
 
-class Generator(TaskGenerator):
+class Generator(BlueprintGenerator):
     """A kind of filesystem task. Write `build`, `description`, `verify_src` and `solve`."""
 
     service = "filesystem"
     looks_at: ClassVar[tuple[Evidence, ...]] = ("metadata", "contents")
     """What an honest agent must read before it can act."""
-    _sample: ClassVar[int] = 16
-    """On how many files, lines or folders the self-check tries each fault."""
+    verifier_runs: ClassVar[VerifierRuns] = "in_subprocess"
+    """How the self-check runs `verify_src`. A subclass that overrides that method declares this anew.
+
+    `in_subprocess` suits any script. `in_process` is far quicker, for one that only reads, prints and
+    exits. `in_memory` is for one that ends as `loading.render_verifier` ends it, and touches no disk.
+    """
 
     _render_verify = staticmethod(_render_verify)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "verify_src" in vars(cls) and "verifier_runs" not in vars(cls):
+            cls.verifier_runs = "in_subprocess"
 
     @abstractmethod
     def build(self, env_dir: Path, llm: Content, rng: Random) -> Spec:
@@ -62,65 +68,30 @@ class Generator(TaskGenerator):
         """Other solutions that the description allows. Each must be accepted."""
         return {}
 
-    def _particular_answers(self, spec: Spec, initial: Tree, solved: Tree) -> Iterator[Answer]:
-        """What the self-check tries beyond the generic answers."""
-        for name, changes in self.near_misses(spec).items():
-            yield Answer(f"near miss: {name}", name, changes.applied_to(initial))
-        for name, changes in self.valid_variants(spec).items():
-            yield Answer(f"variant: {name}", name, changes.applied_to(initial), should_pass=True)
-
-    def draft(self, llm: Content, rng: Random, handle: None = None) -> Draft:
+    def blueprint(self, llm: Content, rng: Random) -> FilesystemBlueprint:
         with tempfile.TemporaryDirectory(prefix="g6-synth-") as scratch:
             folder = Path(scratch, "environment")
             folder.mkdir()
             started = time.time()
             spec = self.build(folder, llm, rng)
             initial = _with_set_times_only(read_tree(folder), started)
-            description, source = self.description(spec), self.verify_src(spec)
-            if not description.strip():
-                raise Discard("the description is empty")
+            description, verifier = self.description(spec), self.verify_src(spec)
             self.solve(folder, spec)
             solved = _with_set_times_only(read_tree(folder), started)
-            try:
-                solution = Changes.between(initial, solved)
-            except ValueError as error:
-                raise Discard("an agent's tools can't do what the oracle does", str(error)) from error
-            answers = all_answers(
-                initial, solved, self._sample, self._particular_answers(spec, initial, solved)
+            return FilesystemBlueprint(
+                state=initial,
+                description=description,
+                verifier=verifier,
+                solution=steps_between(initial, solved),
+                near_misses=self.near_misses(spec),
+                valid_variants=self.valid_variants(spec),
+                looks_at=self.looks_at,
+                verifier_runs=self.verifier_runs,
+                oracle_result=solved,
             )
-            findings = list(map(_sound, examine(load_verifier(source, Path(scratch)), answers)))
-        valid = sum(finding.should_pass for finding in findings)
-        return Draft(
-            files={"description.md": description, "verify.py": source, "solution.json": solution.to_json()},
-            state=initial.draw(),
-            fingerprint=initial.fingerprint(),
-            wrong_rejected=len(findings) - valid,
-            valid_accepted=valid,
-            environment=initial,
-            solved=solved,
-            meta={"looks_at": list(self.looks_at), "mtimes": dict(initial.mtimes)},
-            warnings=tuple(sorted(set(_bad_manners(findings)))),
-        )
 
 
 def _with_set_times_only(tree: Tree, started: float) -> Tree:
     """Forgets the times that are merely when a file was written."""
     just_now = range(int(started) - _CLOCK_SLACK, int(time.time()) + _CLOCK_SLACK)
     return replace(tree, mtimes={path: mtime for path, mtime in tree.mtimes.items() if mtime not in just_now})
-
-
-def _sound(finding: Finding) -> Finding:
-    if not finding.wrong:
-        return finding
-    if finding.should_pass:
-        said = finding.verdict.output.strip()[-300:] or "nothing"
-        raise Discard(f"rejected a valid answer: {finding.kind}", f"the verifier said: {said}")
-    raise Discard(f"accepted a wrong answer: {finding.kind}", finding.detail)
-
-
-def _bad_manners(findings: list[Finding]) -> Iterator[str]:
-    for finding in findings:
-        if finding.verdict.crashed:
-            yield "its verifier crashes on some wrong answers instead of saying why they fail"
-        elif not finding.should_pass and not finding.verdict.output.strip():
-            yield "its verifier rejects some wrong answers without saying why"

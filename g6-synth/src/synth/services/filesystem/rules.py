@@ -2,7 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -10,10 +10,13 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from synth.changes import Changes
-from synth.services.filesystem.answers import Answer, folder_answers
-from synth.services.filesystem.generator import Evidence, Generator, Spec
+from synth.content import Content
+from synth.services.filesystem.blueprint import Evidence, FilesystemBlueprint
+from synth.services.filesystem.generator import Generator, Spec
 from synth.services.filesystem.loading import render_verifier
-from synth.tree import Tree, parents, write_tree
+from synth.tree import Tree, write_tree
+
+__all__ = ["RuleGenerator", "lay_out", "misread"]
 
 
 class RuleGenerator(Generator):
@@ -23,7 +26,7 @@ class RuleGenerator(Generator):
     """
 
     looks_at: ClassVar[tuple[Evidence, ...]] = ("contents",)
-    _sample = 2  # The shared judge treats every file alike.
+    verifier_runs = "in_memory"
     verifier: ModuleType
     """Has `expect(inputs: Inputs, rules: Rules) -> Expected`, and is inlined into `verify.py`."""
 
@@ -37,28 +40,9 @@ class RuleGenerator(Generator):
     def verify_src(self, spec: Spec) -> str:
         return render_verifier(self.verifier, spec["digests"], spec["folders"], spec["rules"])
 
-    def _particular_answers(self, spec: Spec, initial: Tree, solved: Tree) -> Iterator[Answer]:
-        yield from super()._particular_answers(spec, initial, solved)
-        yield from folder_answers(initial, solved)
-        yield from _allowed_by_the_ground_rules(self.solution(spec), initial, solved)
-
-
-def _allowed_by_the_ground_rules(solution: Changes, initial: Tree, solved: Tree) -> Iterator[Answer]:
-    def variant(name: str, tree: Tree) -> Answer:
-        return Answer(f"variant: {name}", name, tree, should_pass=True)
-
-    bare = {path: text.removesuffix("\n").encode() for path, text in solution.writes.items()}
-    for name, ending in [("LF", b"\n"), ("CRLF", b"\r\n")]:
-        texts = {path: text.replace(b"\n", ending) for path, text in bare.items()}
-        yield variant(f"{name} and no final newline", solved.with_files(texts))
-        ended = {path: text + ending for path, text in texts.items()}
-        yield variant(f"{name} and a final newline", solved.with_files(ended))
-    if solution.moves:
-        held_files = {folder for path in initial.files for folder in parents(path)}
-        in_use = {
-            folder for path in [*solved.files, *(solved.folders - held_files)] for folder in parents(path)
-        }
-        yield variant("emptied folders removed", solved.without(*(held_files - in_use)))
+    def blueprint(self, llm: Content, rng: Random) -> FilesystemBlueprint:
+        # The shared judge treats every file alike, so a small sample is enough.
+        return replace(super().blueprint(llm, rng), sample=2, ground_rules=True)
 
 
 def lay_out(

@@ -9,31 +9,26 @@ import traceback
 from collections.abc import Callable
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import NamedTuple
 
-_FOLDER_VARIABLE = "FILESYSTEM_TEST_DIR"
+from synth.service import Judgement
+
+FOLDER_VARIABLE = "FILESYSTEM_TEST_DIR"
 _MCPMARK_TIME_LIMIT = 300
 # The environment, the working directory and the standard streams belong to the whole process.
 _process_state = threading.Lock()
 
 
-class Verdict(NamedTuple):
-    passed: bool
-    output: str = ""
-    crashed: bool = False
-
-
-Run = Callable[[Path], Verdict]
+Run = Callable[[Path], Judgement]
 
 
 def in_subprocess(verify_py: Path) -> Run:
     """Runs the script as MCPMark does, but with no variable that could hold a key."""
 
-    def run(folder: Path) -> Verdict:
+    def run(folder: Path) -> Judgement:
         kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         done = subprocess.run(
             [sys.executable, str(verify_py)],
-            env={**kept, _FOLDER_VARIABLE: str(folder)},
+            env={**kept, FOLDER_VARIABLE: str(folder)},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -41,7 +36,7 @@ def in_subprocess(verify_py: Path) -> Run:
             timeout=_MCPMARK_TIME_LIMIT,
         )
         crashed = "Traceback (most recent call last)" in done.stderr
-        return Verdict(done.returncode == 0, done.stdout + done.stderr, crashed)
+        return Judgement(done.returncode == 0, done.stdout + done.stderr, crashed)
 
     return run
 
@@ -50,14 +45,14 @@ def in_process(source: str) -> Run:
     """Runs the text as `__main__` in this interpreter, with fresh globals each time."""
     code = compile(source, "verify.py", "exec", dont_inherit=True, optimize=0)
 
-    def run(folder: Path) -> Verdict:
+    def run(folder: Path) -> Judgement:
         folder = folder.absolute()
         output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace")
         passed, crashed = True, False
         with _process_state, chdir(folder.parent), redirect_stdout(output), redirect_stderr(output):
-            outer_folder, outer_arguments, outer_input = os.environ.get(_FOLDER_VARIABLE), sys.argv, sys.stdin
+            outer_folder, outer_arguments, outer_input = os.environ.get(FOLDER_VARIABLE), sys.argv, sys.stdin
             # The built-in `exit` closes the standard input, which may be an MCP server's connection.
-            os.environ[_FOLDER_VARIABLE], sys.argv, sys.stdin = str(folder), ["verify.py"], io.StringIO()
+            os.environ[FOLDER_VARIABLE], sys.argv, sys.stdin = str(folder), ["verify.py"], io.StringIO()
             try:
                 exec(code, {"__name__": "__main__", "__file__": "verify.py"})
             except SystemExit as ending:
@@ -68,10 +63,10 @@ def in_process(source: str) -> Run:
                 output.writelines(traceback.format_exception_only(error))
             finally:
                 sys.argv, sys.stdin = outer_arguments, outer_input
-                os.environ.pop(_FOLDER_VARIABLE, None)
-                os.environ.update({_FOLDER_VARIABLE: outer_folder} if outer_folder else {})
+                os.environ.pop(FOLDER_VARIABLE, None)
+                os.environ.update({FOLDER_VARIABLE: outer_folder} if outer_folder else {})
         output.seek(0)
-        return Verdict(passed, output.read(), crashed)
+        return Judgement(passed, output.read(), crashed)
 
     return run
 

@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from synth.services.filesystem.running import Run, Verdict
+from synth.service import Judgement
+from synth.services.filesystem.running import Run
 from synth.tree import Tree, write_tree
 
 
@@ -16,7 +17,7 @@ class Stage:
         self._outside = scratch / "outside"
         self._shown = Tree()
 
-    def judge(self, tree: Tree) -> Verdict:
+    def judge(self, tree: Tree) -> Judgement:
         shown, self._shown = self._shown, tree
         unchanged = {path for path, data in tree.files.items() if shown.files.get(path) == data}
         for path in [*(shown.files.keys() - unchanged), *shown.links]:

@@ -2,46 +2,17 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
 from random import Random
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
+from synth.blueprint import Blueprint
 from synth.content import Content
-from synth.tree import Tree
+from synth.selfcheck import Draft, self_check
+from synth.service.registry import service_named
 
 Difficulty = Literal["easy", "standard", "hard"]
 T = TypeVar("T")
-
-
-class Discard(Exception):
-    """This attempt makes no sound task. Discards are counted by `reason`, so keep `detail` out of it."""
-
-    def __init__(self, reason: str, detail: str = "") -> None:
-        super().__init__(f"{reason} ({detail})" if detail else reason)
-        self.reason = reason
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A task that has passed its self-check, and has no name yet."""
-
-    files: Mapping[str, str]
-    """The task folder: `description.md`, `verify.py` and whatever else the service needs."""
-    state: str
-    """The initial state as text, for `meta.json`."""
-    fingerprint: str
-    """A SHA-256 of the initial state."""
-    wrong_rejected: int
-    valid_accepted: int
-    environment: Tree | None = None
-    """What goes in `test_environments/`."""
-    solved: Tree | None = None
-    """What `--solutions` keeps."""
-    meta: Mapping[str, Any] = field(default_factory=dict)
-    """More entries for `synth` in `meta.json`."""
-    warnings: tuple[str, ...] = ()
 
 
 class TaskGenerator(ABC):
@@ -54,6 +25,8 @@ class TaskGenerator(ABC):
     category: ClassVar[str] = "custom"
     """The MCPMark category whose kind of work this is."""
     strategy: ClassVar[Literal["recomputable", "planted"]] = "recomputable"
+    only_when_named: ClassVar[bool] = False
+    """Keeps a generator of the default service out of runs whose `--types` don't name it."""
     difficulty: Difficulty = "standard"
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -95,3 +68,18 @@ class TaskGenerator(ABC):
 
         A `Refusal` ends the whole run; any other exception counts as a discard.
         """
+
+
+class BlueprintGenerator(TaskGenerator):
+    """A generator for an installed `Service`, which checks and writes the blueprints that it makes."""
+
+    @classmethod
+    def open_service(cls) -> AbstractContextManager[Any]:
+        return service_named(cls.service).open_checks()
+
+    @abstractmethod
+    def blueprint(self, llm: Content, rng: Random) -> Blueprint[Any, Any]:
+        """One task as a value, with all its randomness from `rng` and `llm`. May raise `Discard`."""
+
+    def draft(self, llm: Content, rng: Random, handle: Any = None) -> Draft:
+        return self_check(service_named(self.service), self.blueprint(llm, rng), handle)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from g6.core.plugins import collect
-from synth.generators.base import TaskGenerator
+from synth.generating.base import TaskGenerator
 
 # These become folder names, and MCPMark splits its own names at a double underscore.
 _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")

@@ -1,0 +1,1 @@
+"""What every generator is, and which are installed."""

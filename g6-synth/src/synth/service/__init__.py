@@ -1,0 +1,27 @@
+"""What a plugin needs to add an MCP service, which it returns from the `g6_task_services` hook."""
+
+from synth.service.base import Finding, Judgement, Rendering, Service
+from synth.service.connection import ServerCommand
+from synth.service.installing import install_once, node_program, npm_package
+from synth.service.progress import share_done
+from synth.service.session import Script, Session, Turn
+from synth.service.task import Task
+from synth.service.verifying import Verdict, run_verifier
+
+__all__ = [
+    "Finding",
+    "Judgement",
+    "Rendering",
+    "Script",
+    "ServerCommand",
+    "Service",
+    "Session",
+    "Task",
+    "Turn",
+    "Verdict",
+    "install_once",
+    "node_program",
+    "npm_package",
+    "run_verifier",
+    "share_done",
+]

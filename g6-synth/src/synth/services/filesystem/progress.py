@@ -1,0 +1,56 @@
+"""How much of a known solution a folder holds."""
+
+from collections import Counter
+from collections.abc import Hashable
+from pathlib import Path
+
+from synth.changes import Changes
+from synth.service import share_done
+from synth.tree import Tree, read_tree
+
+_Facts = dict[Hashable, Counter[Hashable]]
+
+
+def progress_in(root: Path, environment: Path, solution: Changes) -> float:
+    try:
+        return progress(read_tree(environment), solution, read_tree(root))
+    except (ValueError, OSError):  # The agent left a link, or a file that can't be read.
+        return 0.0
+
+
+def progress(initial: Tree, solution: Changes, found: Tree) -> float:
+    """Each move, written file and empty folder of the solution is one goal."""
+    if found.links or _loses_a_moved_file(initial, solution, found):
+        return 0.0
+    solved = solution.applied_to(initial)
+    in_use = {path.rpartition("/")[0] for path in [*solved.files, *solved.folders]}
+    # Other folders come and go with their files.
+    ignored = initial.folders | in_use
+    reordered = {path for path in solution.writes if _lines(initial, path) == _lines(solved, path)}
+
+    def facts(tree: Tree) -> _Facts:
+        told: _Facts = {("folder", path): Counter(["exists"]) for path in tree.folders - ignored}
+        for path, data in tree.files.items():
+            by_line = path in solution.writes and path not in reordered
+            told[path] = _lines(tree, path) if by_line else Counter([data])
+        for old, new in solution.moves.items():
+            # A copy is no move, so the new path counts only once the old one is gone.
+            if old in told and old not in solved.files:
+                del told[old]
+                told.pop(new, None)
+        return told
+
+    return share_done(facts(initial), facts(solved), facts(found))
+
+
+def _loses_a_moved_file(initial: Tree, solution: Changes, found: Tree) -> bool:
+    contents = set(found.files.values())
+    return any(
+        initial.files.get(old) not in contents
+        for old, new in solution.moves.items()
+        if new not in solution.writes
+    )
+
+
+def _lines(tree: Tree, path: str) -> Counter[Hashable]:
+    return Counter(tree.files.get(path, b"").splitlines())
