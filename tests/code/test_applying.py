@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -11,10 +12,12 @@ from pathlib import Path
 import pytest
 
 from g6.code.meta_programming import MetaProgrammingBlock, previewed_edit
+from g6.code.meta_programming.edits.journal import Record, open_journal
 from g6.code.meta_programming.edits.previews import MAX_PREVIEWS, keep_preview
 from g6.code.meta_programming.workspace.edit import Edit, FileEdit
 from g6.core import Call, Policy
 from support.mcp_session import mcp_session
+from support.projects import read_project, write_project
 from support.renames import ask, rename
 
 BEFORE = {"a.py": b"a", "b.py": b"b", "gone.py": b"g", "old": None, "old/run.sh": b"\xff"}
@@ -200,8 +203,13 @@ def test_a_stored_journal_of_format_1_undoes(root, edit_id):
     journal.unlink()
     with closing(sqlite3.connect(journal)) as database:
         database.executescript((STORED / "edits-1.sql").read_text().replace("/project", root.as_posix()))
-    ask("undo_edit", dry_run=False)
+    stored = journal.read_bytes()
+    assert [(edit["summary"], edit["file_count"]) for edit in ask("list_edits")["edits"]] == [("Rework", 5)]
+    assert journal.read_bytes() == stored
+    assert ask("undo_edit", dry_run=False)["edit_id"] == "2cbe1aeb6ce1"
     assert contents(root) == BEFORE
+    ask("redo_edit", dry_run=False)
+    assert contents(root) == AFTER
 
 
 def test_a_damaged_journal_stops_the_write_and_is_named(root, edit_id):
@@ -209,3 +217,138 @@ def test_a_damaged_journal_stops_the_write_and_is_named(root, edit_id):
     card = ask("apply_edit", edit_id=edit_id, dry_run=False)["warning_card"]
     assert "edits.sqlite3" in card["message"]
     assert contents(root) == BEFORE
+
+
+def test_an_undone_edit_is_listed_and_redone(root, edit_id):
+    def states():
+        return [(edit["edit_id"], edit["state"]) for edit in ask("list_edits", root=root)["edits"]]
+
+    assert code(ask("redo_edit", dry_run=False)) == "G6_E_EDIT_EXPIRED"
+    ask("apply_edit", edit_id=edit_id, dry_run=False)
+    assert states() == [(edit_id, "applied")]
+    ask("undo_edit", dry_run=False)
+    assert code(ask("redo_edit")) == "G6_E_DRY_RUN"
+    assert (states(), contents(root)) == ([(edit_id, "undone")], BEFORE)
+    assert code(ask("redo_edit", dry_run=False)) == "G6_E_EDIT_APPLIED"
+    assert (states(), contents(root)) == ([(edit_id, "applied")], AFTER)
+    ask("undo_edit", dry_run=False)
+    (root / "a.py").write_bytes(b"mine")
+    assert code(ask("redo_edit", dry_run=False)) == "G6_E_EDIT_STALE"
+    assert contents(root) == BEFORE | {"a.py": b"mine"}
+
+
+def test_edits_are_redone_in_the_order_that_they_were_made(tmp_path):
+    (tmp_path / "m.py").write_text("a = 1\n")
+    for old, new in ("ab", "bc"):
+        ask("apply_edit", edit=rename(path=tmp_path / "m.py", old=old, new=new), dry_run=False)
+    texts = []
+    for op in ("undo_edit", "undo_edit", "redo_edit", "redo_edit", "undo_edit"):
+        ask(op, dry_run=False)
+        texts.append((tmp_path / "m.py").read_text()[0])
+    assert texts == list("babcb")
+
+
+@pytest.mark.parametrize(
+    ("op", "args"),
+    [
+        ("references", {"root": ".", "path": "b.py", "name": "b"}),
+        ("rename_symbol", {"root": ".", "path": "b.py", "old": "b", "new": "c"}),
+        ("rename", {"path": "a.py", "old": "a", "new": "c"}),
+    ],
+)
+def test_nothing_is_previewed_on_a_half_written_project(tmp_path, monkeypatch, op, args):
+    monkeypatch.chdir(write_project(tmp_path, {"a.py": "a = 1", "b.py": "b = 1"}))
+    files = [FileEdit(path=f"{name}.py", before=f"{name} = 1".encode(), after=b"a = 2") for name in "ab"]
+    edit = Edit(root=tmp_path, summary="Rework", files=files)
+    with open_journal(writing=True) as journal:
+        journal.begin(edit.id, Record(edit=edit, modes={}, new_folders=[]))
+    assert code(ask(op, **args)) == "G6_E_EDIT_INTERRUPTED"
+    ask("undo_edit", dry_run=False)
+    assert ask(op, **args)["completion_state"] == "qualified-draft"
+
+
+def test_a_file_changed_after_a_kill_stops_the_roll_back_until_it_is_forced(root, edit_id, g6):
+    kill_during("apply_edit", 2, edit=previewed_edit(edit_id))
+    (root / "a.py").write_bytes(b"A = 1")
+    half = contents(root)
+    written = g6("rename", "a.py", "A", "C", "--project", ".", "--write", cwd=root)
+    assert (written.returncode, "a.py changed" in written.stderr) == (1, True)
+    assert code(ask("undo_edit", dry_run=False)) == "G6_E_EDIT_INTERRUPTED"
+    assert contents(root) == half
+    assert "a.py" in ask("undo_edit", dry_run=False, force=True)["warning_card"]["message"]
+    assert contents(root) == BEFORE | {"a.py": b"A = 1"}
+
+
+def test_a_bare_undo_takes_only_an_edit_from_or_under_its_folder(root, edit_id, tmp_path, monkeypatch, g6):
+    folders = [tmp_path / "made in", tmp_path / "unrelated", root / "docs"]
+    for folder in folders:
+        folder.mkdir()
+    monkeypatch.chdir(folders[0])
+    ask("apply_edit", edit_id=edit_id, dry_run=False)
+    places = [*folders, root, root / "new"]
+    assert [bool(ask("list_edits", made_in=place)["edits"]) for place in places] == [1, 0, 0, 1, 1]
+    assert g6("undo", cwd=folders[1]).returncode == 1
+    assert contents(root) == AFTER | {"docs": None}
+
+
+def test_a_read_only_file_stops_the_write(root, edit_id):
+    (root / "b.py").chmod(0o444)
+    for dry_run in (True, False):
+        card = ask("apply_edit", edit_id=edit_id, dry_run=dry_run)["warning_card"]
+        assert (card["code"], "b.py is read-only" in card["message"]) == ("G6_E_EDIT_NOT_WRITTEN", True)
+    assert contents(root) == BEFORE
+
+
+def test_hard_links_stay_one_file(root, edit_id, tmp_path):
+    (tmp_path / "a").hardlink_to(root / "a.py")
+    (tmp_path / "run").hardlink_to(root / "old/run.sh")
+    ask("apply_edit", edit_id=edit_id, dry_run=False)
+    assert (tmp_path / "a").read_bytes() == b"A"
+    assert (tmp_path / "run").samefile(root / "new/run.sh")
+    ask("undo_edit", dry_run=False)
+    assert (contents(root), (tmp_path / "a").read_bytes()) == (BEFORE, b"a")
+
+
+def test_a_hard_link_within_the_project_is_not_changed_unseen(tmp_path):
+    write_project(tmp_path, {"lib.py": "total = 1\n", "main.py": "from twin import total\n"})
+    (tmp_path / "twin.py").hardlink_to(tmp_path / "lib.py")
+    preview = ask("rename_symbol", root=tmp_path, path="lib.py", old="total", new="price")
+    assert code(ask("apply_edit", edit=preview, dry_run=False)) == "G6_E_EDIT_NOT_WRITTEN"
+    assert (tmp_path / "twin.py").read_text() == "total = 1\n"
+
+
+def test_extended_attributes_are_kept(root, edit_id):
+    try:
+        for name in ("a.py", "old/run.sh"):
+            os.setxattr(root / name, "user.note", b"kept")
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no extended attributes")
+    ask("apply_edit", edit_id=edit_id, dry_run=False)
+    assert [os.getxattr(root / name, "user.note") for name in ("a.py", "new/run.sh")] == [b"kept"] * 2
+
+
+def test_a_journal_with_no_room_is_not_called_damaged(root, edit_id):
+    ask("apply_edit", edit_id=edit_id, dry_run=False)
+    (root / "big.py").write_text("a = 1\n" + "#" * 200_000)
+    preview = rename(path=root / "big.py", old="a", new="b")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        card = ask("apply_edit", edit=preview, dry_run=False)["warning_card"]
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (card["code"], "keep it" in card["next"]) == ("G6_E_EDIT_NOT_WRITTEN", True)
+    assert ask("undo_edit", dry_run=False)["edit_id"] == edit_id
+
+
+def test_a_stored_edit_and_journal_of_format_2_open(tmp_path, monkeypatch):
+    files = {"shop/__init__.py": "", "shop/words.txt": "a", "main.py": "import shop\n"}
+    monkeypatch.chdir(write_project(tmp_path, files))
+    ask("apply_edit", edit=json.loads((STORED / "edit-2.json").read_text()), dry_run=False)
+    assert read_project(tmp_path).keys() == {"store/__init__.py", "store/words.txt", "main.py"}
+    journal = Path(os.environ["G6_HOME"], "edits.sqlite3")
+    journal.unlink()
+    with closing(sqlite3.connect(journal)) as database:
+        database.executescript((STORED / "edits-2.sql").read_text().replace("/project", tmp_path.as_posix()))
+    ask("undo_edit", dry_run=False)
+    assert read_project(tmp_path) == files

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from g6.code.meta_programming.ops.edits import apply_edit, undo_edit
+from g6.code.meta_programming.ops.edits import EDIT_OPS
 from g6.code.meta_programming.ops.extract import extract_function
 from g6.code.meta_programming.ops.project import PROJECT_OPS
 from g6.code.meta_programming.ops.reading.ops import analyze, parse
@@ -21,7 +21,7 @@ class MetaProgrammingBlock(Block):
         super().__init__(
             "meta_programming",
             "Reads and refactors Python by its own scope rules, and checks every edit.",
-            ops=[parse, analyze, rename, extract_function, *PROJECT_OPS, apply_edit, undo_edit, run_tests],
+            ops=[parse, analyze, rename, extract_function, *PROJECT_OPS, *EDIT_OPS, run_tests],
             guide=Path(__file__).with_name("guide.md"),
         )
 

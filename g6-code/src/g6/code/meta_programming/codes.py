@@ -20,3 +20,7 @@ EDIT_UNDONE = Code("G6_E_EDIT_UNDONE", "Every file of the edit is as it was befo
 EDIT_EXPIRED = Code("G6_E_EDIT_EXPIRED", "No edit with that id is kept.")
 EDIT_STALE = Code("G6_E_EDIT_STALE", "A file has changed since the edit was made, so nothing was written.")
 EDIT_NOT_WRITTEN = Code("G6_E_EDIT_NOT_WRITTEN", "The edit could not be written whole, so none of it was.")
+EDIT_INTERRUPTED = Code(
+    "G6_E_EDIT_INTERRUPTED", "An edit was cut off halfway, and must be rolled back first."
+)
+EDITS_LISTED = Code("G6_E_EDITS_LISTED", "These are the journal's edits; their files were not looked at.")

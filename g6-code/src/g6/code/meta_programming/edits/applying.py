@@ -1,168 +1,227 @@
-"""Applies and undoes edits, with the journal entry always written before the files."""
+"""Applies, undoes and redoes edits, with the journal entry always written before the files."""
 
-import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
-from pydantic import ValidationError
-
-from g6.code.meta_programming.codes import EDIT_EXPIRED, EDIT_NOT_WRITTEN, EDIT_STALE
+from g6.code.meta_programming.codes import EDIT_INTERRUPTED, EDIT_NOT_WRITTEN, EDIT_STALE
 from g6.code.meta_programming.edits import writing
-from g6.code.meta_programming.edits.journal import MAX_RECORDS, Entry, Journal, Record, open_journal
-from g6.code.meta_programming.edits.previews import find_preview
-from g6.code.meta_programming.edits.writing import Step
-from g6.code.meta_programming.ops.edits import (
-    Applied,
-    ApplyEditParams,
-    UndoEditParams,
-    Undone,
-    WouldWrite,
-    WrittenFile,
-)
+from g6.code.meta_programming.edits.history import Selection, interrupted_in
+from g6.code.meta_programming.edits.journal import Entry, Journal, Record, State, open_journal
+from g6.code.meta_programming.edits.new_uses import new_uses
+from g6.code.meta_programming.edits.steps import Steps, steps_of
 from g6.code.meta_programming.workspace.edit import Edit
-from g6.core import Policy, Refusal
-from g6.core.codes import INPUT_VALIDATION
+from g6.code.meta_programming.workspace.files import on_disk, printable_name
+from g6.core import Call, Policy, Refusal
 
-_LISTED_FILES = 50
-
-
-def apply(params: ApplyEditParams, policy: Policy) -> Applied | WouldWrite:
-    edit = _given_edit(params, policy)
-    steps = writing.steps_of(edit, policy)
-    with open_journal(writing=not params.dry_run) as journal:
-        if params.dry_run:
-            _require_unchanged(steps, "the preview", _stale_advice(journal, edit.root, policy))
-            return WouldWrite(would=f"{edit.summary}.", **_reply(edit, steps, []))
-        recovered = _recover(journal, edit.root, policy)
-        _require_unchanged(steps, "the preview", " ".join([*recovered, "Preview the edit again."]))
-        folders = writing.folders_of(steps, edit.root)
-        new_folders = [folder.relative_to(edit.root).as_posix() for folder in folders if not folder.exists()]
-        record = Record(edit=edit, modes=writing.modes_of(edit), new_folders=new_folders)
-        number = journal.begin(edit.id, record)
-        try:
-            writing.write(steps, record.modes)
-        except BaseException as error:
-            _roll_back(journal, number, policy)
-            if not isinstance(error, OSError):
-                raise
-            raise Refusal(EDIT_NOT_WRITTEN, f"{error}. Every file is as it was.") from None
-        writing.remove_if_empty(writing.folders_of((step for step in steps if step.after is None), edit.root))
-        journal.mark(number, finished=True)
-        journal.forget_oldest()
-    return Applied(**_reply(edit, steps, recovered))
+Action = Literal["change", "create", "delete"]
+LISTED_FILES = 50
 
 
-def undo(params: UndoEditParams, policy: Policy) -> Undone | WouldWrite:
-    with open_journal(writing=not params.dry_run) as journal:
-        entries = _entries_around(journal, params.root, policy)
-        if params.dry_run and params.edit_id is None and not entries:
-            return WouldWrite(would="Nothing: there is no edit to undo.")
-        entry = _entry_to_undo(entries, params)
-        edit = journal.record(entry.number).edit
-        steps = [step.reversed() for step in writing.steps_of(edit, policy)]
-        # Part of an edit that was cut off is still as it should be.
-        due = (
-            steps if entry.finished else [step for step in steps if not writing.holds(step.path, step.after)]
-        )
-        _require_unchanged(due, "the edit", "Take back the later change first.")
-        if params.dry_run:
-            return WouldWrite(would=f"Undo: {edit.summary}.", **_reply(edit, due, []))
-        journal.mark(entry.number, finished=False)
-        _roll_back(journal, entry.number, policy)
-    return Undone(**_reply(edit, due, []))
+@dataclass(frozen=True)
+class Written:
+    """What was written or, in a dry run, would be."""
+
+    edit_id: str
+    edit: Edit
+    files: dict[str, Action]
+    recovered: list[str] = field(default_factory=list)
 
 
-def recover(root: Path, policy: Policy) -> list[str]:
-    """Rolls back the edits around `root` that were cut off halfway, and says what was done."""
+def apply(edit: Edit, call: Call, *, dry_run: bool) -> Written:
+    steps, edit_id = steps_of(edit, call.policy), edit.id
+    with open_journal(writing=not dry_run) as journal:
+        if dry_run:
+            is_cut_off = interrupted_in(journal, edit.root)
+            recovered = []
+            advice = "An earlier edit was cut off halfway; `undo_edit` rolls it back." if is_cut_off else ""
+        else:
+            recovered = _recover(journal, edit.root, call.policy)
+            advice = " ".join([*recovered, "Preview the edit again."])
+        _require_as_previewed(edit, steps, call, advice or "Preview the edit again.")
+        written = Written(edit_id, edit, _actions(steps), recovered)
+        if not dry_run:
+            record = Record(edit=edit, modes=writing.modes_of(steps), new_folders=_new_folders(steps))
+            number = journal.begin(edit_id, record)
+            _write(steps, record, lambda: journal.mark(number, "applied"), lambda: journal.forget(number))
+            journal.forget_oldest()
+    return written
+
+
+def undo(selection: Selection, call: Call, *, dry_run: bool, force: bool) -> Written | None:
+    """None if the selection has no edit to undo."""
+    with open_journal(writing=not dry_run) as journal:
+        entry = next(iter(selection.entries(journal, "applied", "interrupted")), None)
+        if entry is None:
+            return None
+        record = journal.record(entry.number)
+        steps = steps_of(record.edit, call.policy).reversed()
+        if entry.state == "interrupted":
+            notes = _require_recoverable(entry, steps, force)
+            written = Written(entry.edit_id, record.edit, _actions(steps.remaining()), notes)
+            if not dry_run:
+                _roll_back(journal, entry, steps, record)
+            return written
+        _require_unchanged(record.edit, steps, "the edit", "Take back the later change first.")
+        if not force:
+            _require_no_new_use(record.edit, call, "Change that back first, or pass `force` (`--force`).")
+        written = Written(entry.edit_id, record.edit, _actions(steps))
+        if not dry_run:
+            _switch(journal, entry, steps, record, "undone")
+    return written
+
+
+def redo(selection: Selection, call: Call, *, dry_run: bool) -> Written | None:
+    """None if the selection has no edit to redo."""
+    with open_journal(writing=not dry_run) as journal:
+        entry = next(iter(selection.entries(journal, "undone")), None)
+        if entry is None:
+            return None
+        record = journal.record(entry.number)
+        steps = steps_of(record.edit, call.policy)
+        recovered = [] if dry_run else _recover(journal, entry.root, call.policy)
+        _require_as_previewed(record.edit, steps, call, " ".join([*recovered, "Make the edit anew."]))
+        written = Written(entry.edit_id, record.edit, _actions(steps), recovered)
+        if not dry_run:
+            _switch(journal, entry, steps, record, "applied")
+    return written
+
+
+def recover(place: Path, policy: Policy) -> list[str]:
+    """Rolls back the edits of a file or folder that were cut off halfway, and says what was done."""
     with open_journal(writing=False) as journal:
-        if all(entry.finished for entry in journal.entries()):
+        if not interrupted_in(journal, place):
             return []
     with open_journal(writing=True) as journal:
-        return _recover(journal, root, policy)
+        return _recover(journal, place, policy)
 
 
-def _given_edit(params: ApplyEditParams, policy: Policy) -> Edit:
-    given = params.edit or {}
-    if edit_id := params.edit_id or given.get("edit_id"):
-        return find_preview(str(edit_id))
-    try:
-        edit = Edit.model_validate_json(json.dumps(given))
-    except (ValidationError, TypeError):
-        message = "`edit` is neither a reply with an `edit_id` nor what `previewed_edit` returns."
-        raise Refusal(INPUT_VALIDATION, message, "Pass the preview's `edit_id`.") from None
-    return edit.model_copy(update={"root": policy.confine(edit.root)})
+def _require_as_previewed(edit: Edit, steps: Steps, call: Call, advice: str) -> None:
+    _require_unchanged(edit, steps, "the preview", advice)
+    if taken := [carry.name for carry in steps.reversed().carried() if not carry.is_folder]:
+        message = f"{taken[0]} has appeared where a folder is to move, so nothing was written."
+        raise Refusal(EDIT_STALE, message, advice, {"changed": taken[:LISTED_FILES]})
+    _require_no_new_use(edit, call, advice)
 
 
-def _require_unchanged(steps: list[Step], moment: str, advice: str) -> None:
-    changed = [step for step in steps if not writing.holds(step.path, step.before)]
-    if not changed:
+def _require_unchanged(edit: Edit, steps: Steps, moment: str, advice: str) -> None:
+    names = steps.in_the_way()
+    if not names:
+        steps.require_writable(edit.watch.digests.keys() - edit.paths if edit.watch else ())
         return
-    names = [step.name for step in changed[:_LISTED_FILES]]
-    if all(writing.holds(step.path, step.after) for step in steps):
-        raise Refusal(EDIT_STALE, "Every file already is as this would leave it.", fields={"changed": names})
-    more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
-    message = f"{names[0]}{more} changed after {moment}, so nothing was written."
-    raise Refusal(EDIT_STALE, message, advice, {"changed": names})
+    fields = {"changed": names[:LISTED_FILES]}
+    if all(step.is_done() for step in steps.files):
+        raise Refusal(EDIT_STALE, "Every file already is as this would leave it.", fields=fields)
+    message = f"{_first_of(names)} changed after {moment}, so nothing was written."
+    raise Refusal(EDIT_STALE, message, advice, fields)
 
 
-def _stale_advice(journal: Journal, root: Path, policy: Policy) -> str:
-    if any(not entry.finished for entry in _entries_around(journal, root, policy)):
-        return "An earlier edit was cut off halfway; `undo_edit` rolls it back."
-    return "Preview the edit again."
+def _require_no_new_use(edit: Edit, call: Call, advice: str) -> None:
+    if uses := new_uses(edit, call):
+        names = sorted(uses)
+        message = (
+            f"{_first_of(names)} changed after the edit was made, and may use `{uses[names[0]]}`, "
+            "so nothing was written."
+        )
+        raise Refusal(EDIT_STALE, message, advice, {"changed": names[:LISTED_FILES]})
 
 
-def _entries_around(journal: Journal, root: Path | None, policy: Policy) -> list[Entry]:
-    """The entries that this caller may touch, in or above a folder."""
-    return [
-        entry
-        for entry in journal.entries()
-        if (root is None or entry.root.is_relative_to(root) or root.is_relative_to(entry.root))
-        and (policy.trusted or any(entry.root.is_relative_to(allowed) for allowed in policy.roots))
-    ]
+def _require_recoverable(entry: Entry, back: Steps, force: bool) -> list[str]:
+    """Rolling back around a file that was changed after the cut would leave the project half edited."""
+    names = [step.name for step in back.files if not (step.is_due() or step.is_done() or step.is_torn())]
+    if names and not force:
+        raise Refusal(
+            EDIT_INTERRUPTED,
+            f"Edit {entry.edit_id} ({entry.summary}) was cut off halfway, and {_first_of(names)} changed "
+            "after that, so nothing was rolled back or written.",
+            f"Take back that change and try again; or `g6 undo {entry.edit_id} --force` (`force`) "
+            "rolls back the other files, and leaves these for you to mend.",
+            {"interrupted": entry.edit_id, "changed": names[:LISTED_FILES]},
+        )
+    return [f"{name} was changed since and is left as it is: it may still hold the edit." for name in names]
 
 
-def _entry_to_undo(entries: list[Entry], params: UndoEditParams) -> Entry:
-    for entry in entries:
-        if params.edit_id in (None, entry.edit_id):
-            return entry
-    which = f"No applied edit has the id `{params.edit_id}`" if params.edit_id else "There is no edit to undo"
-    place = f" in {params.root}" if params.root else ""
-    raise Refusal(EDIT_EXPIRED, f"{which}{place}; the last {MAX_RECORDS} are kept.")
-
-
-def _recover(journal: Journal, root: Path, policy: Policy) -> list[str]:
+def _recover(journal: Journal, place: Path, policy: Policy) -> list[str]:
     notes = []
-    for entry in _entries_around(journal, root, policy):
-        if not entry.finished:
-            kept = _roll_back(journal, entry.number, policy)
-            but = f", except in {', '.join(kept)}, changed since" if kept else ""
-            notes.append(f"Edit {entry.edit_id} was cut off halfway and has been rolled back{but}.")
+    for entry in interrupted_in(journal, place):
+        record = journal.record(entry.number)
+        back = steps_of(record.edit, policy).reversed()
+        _require_recoverable(entry, back, force=False)
+        _roll_back(journal, entry, back, record)
+        notes.append(f"Edit {entry.edit_id} was cut off halfway and has been rolled back.")
     return notes
 
 
-def _roll_back(journal: Journal, number: int, policy: Policy) -> list[str]:
-    """Restores what the edit wrote. Returns the files that someone has changed since, which are kept."""
-    record = journal.record(number)
-    steps = [step.reversed() for step in writing.steps_of(record.edit, policy)]
+def _roll_back(journal: Journal, entry: Entry, back: Steps, record: Record) -> None:
+    _finish(back, record)
+    journal.mark(entry.number, "undone")
+
+
+def _switch(journal: Journal, entry: Entry, steps: Steps, record: Record, state: State) -> None:
+    journal.mark(entry.number, "interrupted")
+    _write(
+        steps,
+        record,
+        lambda: journal.mark(entry.number, state),
+        lambda: journal.mark(entry.number, entry.state),
+    )
+
+
+def _write(
+    steps: Steps, record: Record, on_written: Callable[[], None], on_restored: Callable[[], None]
+) -> None:
+    """All of the steps or, if a file or the journal can't be written, none."""
+    try:
+        writing.write(steps, steps.carried(), record.modes)
+        on_written()
+    except BaseException as error:
+        _finish(steps.reversed(), record)
+        on_restored()
+        if not isinstance(error, OSError):
+            raise
+        raise Refusal(EDIT_NOT_WRITTEN, printable_name(f"{error}. Every file is as it was.")) from None
+    _remove_emptied_folders(steps, record)
+
+
+def _finish(steps: Steps, record: Record) -> None:
+    """Takes whichever of the steps are still to be taken."""
     writing.discard_staged(steps)
-    writing.write([step for step in steps if writing.holds(step.path, step.before)], record.modes)
-    writing.remove_if_empty(record.edit.root / folder for folder in record.new_folders)
-    journal.forget(number)
-    return [step.name for step in steps if not writing.holds(step.path, step.after)]
+    try:
+        writing.write(steps.remaining(), steps.carried(), record.modes)
+    except OSError as error:
+        message = printable_name(f"The edit is half written, and could not be rolled back: {error}.")
+        raise Refusal(EDIT_INTERRUPTED, message, "Mend that, then use `undo_edit` or `g6 undo`.") from None
+    _remove_emptied_folders(steps, record)
 
 
-def _reply(edit: Edit, steps: list[Step], recovered: list[str]) -> dict[str, Any]:
-    return {
-        "edit_id": edit.id,
-        "summary": edit.summary,
-        "root": str(edit.root),
-        "file_count": len(steps),
-        "files": [_written(step) for step in steps[:_LISTED_FILES]],
-        "recovered": recovered,
+def _remove_emptied_folders(steps: Steps, record: Record) -> None:
+    """Going forward, those that lost their last file; going back, only those that the edit made."""
+    if steps.is_forward:
+        writing.remove_if_empty(
+            writing.folders_above((s.path for s in steps.files if s.after is None), steps.root)
+        )
+    else:
+        writing.remove_if_empty(on_disk(steps.root, folder) for folder in record.new_folders)
+
+
+def _new_folders(steps: Steps) -> list[str]:
+    folders = writing.folders_above((step.path for step in steps.files), steps.root)
+    return [
+        printable_name(folder.relative_to(steps.root).as_posix()) for folder in folders if not folder.exists()
+    ]
+
+
+def _actions(steps: Steps) -> dict[str, Action]:
+    actions: dict[str, Action] = {
+        step.name: "create" if step.before is None else "delete" if step.after is None else "change"
+        for step in steps.files
     }
+    for carry in steps.carried():
+        if not carry.is_folder:
+            actions[carry.name], actions[carry.new_name] = "delete", "create"
+    return actions
 
 
-def _written(step: Step) -> WrittenFile:
-    if step.before is None:
-        return WrittenFile(path=step.name, action="create")
-    return WrittenFile(path=step.name, action="delete" if step.after is None else "change")
+def _first_of(names: list[str]) -> str:
+    return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")

@@ -1,62 +1,17 @@
-"""The `apply_edit` and `undo_edit` ops."""
+"""The ops that write an edit, take it back, write it again, and list those written."""
 
-from typing import Any, Literal, Self
-
-from pydantic import Field, model_validator
-
-from g6.code.meta_programming.codes import EDIT_APPLIED, EDIT_EXPIRED, EDIT_STALE, EDIT_UNDONE
-from g6.core import Call, Case, DryRun, Output, Params, PathParam, WarningCard, op
-
-
-class ApplyEditParams(Params):
-    edit_id: str | None = Field(default=None, max_length=64, description="The `edit_id` of a preview.")
-    edit: dict[str, Any] | None = Field(
-        default=None,
-        description="In place of the id: a preview's reply, or what `previewed_edit` returns.",
-    )
-    dry_run: bool = Field(default=True, description="Only check that the edit still applies.")
-
-    @model_validator(mode="after")
-    def _has_one_edit(self) -> Self:
-        if (self.edit_id is None) == (self.edit is None):
-            raise ValueError("give exactly one of `edit_id` and `edit`")
-        return self
-
-
-class UndoEditParams(Params):
-    edit_id: str | None = Field(default=None, max_length=64, description="By default, the latest edit.")
-    root: PathParam | None = Field(default=None, description="Consider only edits of files in this folder.")
-    dry_run: bool = Field(default=True, description="Only check that the edit can still be undone.")
-
-
-class WrittenFile(Output):
-    path: str = Field(description="Relative to `root`.")
-    action: Literal["change", "create", "delete"] = Field(description="A move is a delete and a create.")
-
-
-class EditFiles(Output):
-    edit_id: str | None = Field(default=None, description="Null when there is nothing to undo.")
-    summary: str | None = None
-    root: str | None = None
-    file_count: int = 0
-    files: list[WrittenFile] = Field(default=[], description="The first 50.")
-    recovered: list[str] = Field(default=[], description="What was done about edits cut off halfway.")
-
-
-class WouldWrite(DryRun, EditFiles):
-    pass
-
-
-class Applied(EditFiles):
-    def card(self) -> WarningCard:
-        message = f"{self.summary}: written to {self.file_count} file(s). No test was run."
-        return WarningCard(EDIT_APPLIED, message, next="Run your tests; `undo_edit` takes the edit back.")
-
-
-class Undone(EditFiles):
-    def card(self) -> WarningCard:
-        return WarningCard(EDIT_UNDONE, f"{self.summary}: undone in {self.file_count} file(s).")
-
+from g6.code.meta_programming.codes import EDIT_EXPIRED, EDIT_STALE
+from g6.code.meta_programming.ops.edit_models import (
+    Applied,
+    ApplyEditParams,
+    JournalParams,
+    ListedEdits,
+    RedoEditParams,
+    UndoEditParams,
+    Undone,
+    WouldWrite,
+)
+from g6.core import Call, Case, op
 
 _EDIT = {
     "root": ".",
@@ -69,6 +24,7 @@ _EDIT = {
     effect="local_write",
     sensitive=True,
     maturity="stable",
+    job="write a previewed edit",
     keywords="write save commit previewed rename refactoring changes to disk files",
     example={"edit": _EDIT},
     example_files={"m.py": "a=1"},
@@ -83,9 +39,9 @@ _EDIT = {
 )
 def apply_edit(params: ApplyEditParams, call: Call) -> Applied | WouldWrite:
     """Write a previewed edit to all of its files or to none, unless one has changed since."""
-    from g6.code.meta_programming.edits.applying import apply
+    from g6.code.meta_programming.ops.writing import apply
 
-    return apply(params, call.policy)
+    return apply(params, call)
 
 
 @op(
@@ -102,6 +58,42 @@ def apply_edit(params: ApplyEditParams, call: Call) -> Applied | WouldWrite:
 )
 def undo_edit(params: UndoEditParams, call: Call) -> Undone | WouldWrite:
     """Take back an applied or half-applied edit, unless one of its files has changed since."""
-    from g6.code.meta_programming.edits.applying import undo
+    from g6.code.meta_programming.ops.writing import undo
 
-    return undo(params, call.policy)
+    return undo(params, call)
+
+
+@op(
+    effect="local_write",
+    sensitive=True,
+    maturity="stable",
+    keywords="reapply again undone rename refactoring",
+    example={},
+    cases=[
+        Case({}, expect={"dry_run": True, "edit_id": None}),
+        Case({"root": "."}, files={"m.py": "a=1"}, expect={"file_count": 0}),
+        Case({"edit_id": "000000000000"}, refuses=EDIT_EXPIRED),
+    ],
+)
+def redo_edit(params: RedoEditParams, call: Call) -> Applied | WouldWrite:
+    """Write an undone edit again, unless one of its files has changed since."""
+    from g6.code.meta_programming.ops.writing import redo
+
+    return redo(params, call)
+
+
+@op(
+    effect="read",
+    maturity="stable",
+    keywords="journal written applied undone interrupted refactorings",
+    example={"root": "."},
+    cases=[Case({}, expect={"edits": []}), Case({"root": "."}, files={"m.py": "a=1"}, expect={"edits": []})],
+)
+def list_edits(params: JournalParams, call: Call) -> ListedEdits:
+    """List the written edits that can be undone or redone, newest first."""
+    from g6.code.meta_programming.ops.writing import list_written
+
+    return list_written(params, call)
+
+
+EDIT_OPS = [apply_edit, undo_edit, redo_edit, list_edits]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from g6.code.meta_programming.edits.history import require_not_half_written
 from g6.code.meta_programming.ops.project_params import ReferencesParams
 from g6.code.meta_programming.ops.project_replies import (
     Place,
@@ -65,6 +66,7 @@ def place_of(use: Use) -> Place:
 
 
 def list_references(params: ReferencesParams, call: Call) -> References:
+    require_not_half_written(params.root)
     with open_snapshot(params.root, call) as project:
         inference = Inference(project)
         target = Target(params.path, params.name, params.line, params.column)

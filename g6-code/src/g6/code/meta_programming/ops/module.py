@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
+from g6.code.meta_programming.edits.history import require_not_half_written
 from g6.code.meta_programming.edits.previews import keep_preview
 from g6.code.meta_programming.ops.module_params import ModuleParams
 from g6.code.meta_programming.syntax.source import Source, parse_source
 from g6.code.meta_programming.syntax.source_file import SourceFile, read_source_file
 from g6.code.meta_programming.syntax.text_edits import unified_diff
 from g6.code.meta_programming.workspace.edit import Edit, FileEdit
+from g6.code.meta_programming.workspace.files import printable_name
 
 
 class PreviewFields(TypedDict, total=False):
@@ -27,9 +29,14 @@ class Module:
         if self.file is None:
             return {}
         path = self.file.path
-        change = FileEdit(path=path.name, before=self.file.data, after=self.file.encode(edited))
+        require_not_half_written(path)
+        change = FileEdit(
+            path=printable_name(path.name), before=self.file.data, after=self.file.encode(edited)
+        )
         edit_id = keep_preview(Edit(root=path.parent, summary=summary, files=[change]))
-        diff = unified_diff(self.file.as_saved(self.source.text), self.file.as_saved(edited), _label(path))
+        diff = unified_diff(
+            self.file.as_saved(self.source.text), self.file.as_saved(edited), printable_name(_label(path))
+        )
         return {"diff": diff, "edit_id": edit_id}
 
 
@@ -37,7 +44,7 @@ def load_module(params: ModuleParams) -> Module:
     if params.path is None:
         return Module(parse_source(params.source or ""), None)
     file = read_source_file(params.path)
-    return Module(file.parse(str(params.path)), file)
+    return Module(file.parse(printable_name(str(params.path))), file)
 
 
 def _label(path: Path) -> str:

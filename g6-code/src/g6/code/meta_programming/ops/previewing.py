@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from g6.code.meta_programming.edits.history import require_not_half_written
 from g6.code.meta_programming.edits.previews import keep_preview
 from g6.code.meta_programming.ops.listing import Page, listing_fields, other_spellings
 from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
@@ -13,6 +15,9 @@ from g6.code.meta_programming.refactor.pipeline import Checked, Held, carry_out
 from g6.code.meta_programming.refactor.proposal import Proposal
 from g6.code.meta_programming.refactor.settling import by_caller
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits, describe_edits, unified_diff
+from g6.code.meta_programming.workspace.blobs import file_digest
+from g6.code.meta_programming.workspace.edit import FileEdit
+from g6.code.meta_programming.workspace.files import on_disk
 from g6.code.meta_programming.workspace.opening import open_snapshot
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.core import Call, Refusal
@@ -22,6 +27,7 @@ def preview(
     propose: Callable[[Snapshot], Proposal], params: ProjectParams, choices: Choices, call: Call
 ) -> ProjectEdit:
     """The reply for a refactoring, or a refusal that lists the doubts which `choices` leaves open."""
+    require_not_half_written(params.root)
     with open_snapshot(params.root, call) as project:
         proposal = propose(project)
         outcome = carry_out(project, proposal, [by_caller(choices)])
@@ -85,8 +91,7 @@ def _diff(outcome: Checked, page: Page) -> dict[str, Any]:
             FileChanges(
                 path=file.path,
                 new_path=file.new_path,
-                sha256_before=None if file.before is None else hashlib.sha256(file.before).hexdigest(),
-                sha256_after=hashlib.sha256(file.after or b"").hexdigest(),
+                **_digests(outcome.edit.root, file),
                 changes=describe_edits(module.source, edits) if module else [],
             )
         )
@@ -95,4 +100,13 @@ def _diff(outcome: Checked, page: Page) -> dict[str, Any]:
         "diff": "".join(diffs),
         "files": listed,
         "moves": page.of([Move(path=file.path, to=file.new_path) for file in files if file.new_path]),
+    }
+
+
+def _digests(root: Path, file: FileEdit) -> dict[str, Any]:
+    if file.is_carried:
+        return dict.fromkeys(("sha256_before", "sha256_after"), file_digest(on_disk(root, file.path)))
+    return {
+        "sha256_before": None if file.before is None else hashlib.sha256(file.before).hexdigest(),
+        "sha256_after": hashlib.sha256(file.after or b"").hexdigest(),
     }

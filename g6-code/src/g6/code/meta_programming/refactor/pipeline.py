@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from g6.code.meta_programming.checks.imports import IMPORT_CHECK, check_imports
+from g6.code.meta_programming.edits.new_uses import watch_for
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
 from g6.code.meta_programming.refactor.settling import Settler
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.search.uses import Use, in_order
 from g6.code.meta_programming.workspace.edit import Edit, FileEdit
+from g6.code.meta_programming.workspace.files import PYTHON_SUFFIXES, on_disk
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.code.meta_programming.workspace.unread import Unread, unread_places
 from g6.core.files import read_bytes
@@ -63,7 +65,13 @@ def carry_out(project: Snapshot, proposal: Proposal, settlers: Sequence[Settler]
         moves=changes.moves,
         layout=changes.layout,
     )
-    edit = Edit(root=project.root, summary=proposal.summary, files=list(_file_edits(project, changes)))
+    edit = Edit(
+        root=project.root,
+        summary=proposal.summary,
+        files=list(_file_edits(project, changes)),
+        moved_folders=dict(changes.moved_folders),
+        watch=watch_for(project, [proposal.word, *changes.new_names]),
+    )
     return Checked(places, choices, unread, edit, changes, [*changes.checks, IMPORT_CHECK])
 
 
@@ -78,6 +86,14 @@ def _file_edits(project: Snapshot, changes: Changes) -> Iterator[FileEdit]:
         after = file.encode(rewrite.edited.text)
         yield FileEdit(path=path, before=file.data, after=after, new_path=changes.moves.get(path))
     for path in sorted(changes.moves.keys() - {rewrite.module.path for rewrite in changes.rewrites}):
-        data = read_bytes(project.root / path)
+        is_carried = not path.endswith(PYTHON_SUFFIXES) and any(
+            path.startswith(f"{folder}/") for folder in changes.moved_folders
+        )
+        data = None if is_carried else _bytes_of(project, path)
         yield FileEdit(path=path, before=data, after=data, new_path=changes.moves[path])
     yield from (FileEdit(path=path, before=None, after=data) for path, data in changes.created.items())
+
+
+def _bytes_of(project: Snapshot, path: str) -> bytes:
+    module = project.module(path) if project.is_python(path) else None
+    return module.file.data if module else read_bytes(on_disk(project.root, path))

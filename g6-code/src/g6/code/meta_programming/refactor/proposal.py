@@ -37,6 +37,10 @@ class Changes:
     """The import check reads the statements that spell these: by default, all."""
     moves: Mapping[str, str] = field(default_factory=dict)
     created: Mapping[str, bytes] = field(default_factory=dict)
+    moved_folders: Mapping[str, str] = field(default_factory=dict)
+    """The folders that move whole. Their files are in `moves` too."""
+    new_names: tuple[str, ...] = ()
+    """Code written after the preview that may use one of these, or the old name, stops the write."""
     layout: Layout | None = None
     """The project's modules afterwards, if files move or are created."""
 

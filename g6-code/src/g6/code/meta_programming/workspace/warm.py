@@ -17,13 +17,13 @@ _used: set[Module] = set()
 
 
 def walker_for(root: Path) -> Walker:
-    walker = _walkers[root] = _walkers.pop(root, None) or Walker(root)
+    walker = _walkers[root] = _walkers.pop(root) if root in _walkers else Walker(root)
     return walker
 
 
 def module_for(root: Path, path: str, digest: str, load: Callable[[], Module]) -> Module:
     key = root, path, digest
-    module = _modules[key] = _modules.pop(key, None) or load()
+    module = _modules[key] = _modules.pop(key) if key in _modules else load()
     _used.add(module)
     return module
 

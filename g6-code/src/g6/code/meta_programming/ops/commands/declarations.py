@@ -125,17 +125,6 @@ def move(
     preview_or_write("rename_module", args | {"uncertain": _decisions(uncertain, choose)}, write, as_json)
 
 
-@click.command()
-@click.argument("edit_id", required=False)
-@click.option("--project", type=_FOLDER, help="Consider only edits of files in this folder.")
-@click.option("--dry-run", is_flag=True, help="Only say what would be undone.")
-@json_option
-def undo(edit_id: str | None, project: Path | None, dry_run: bool, as_json: bool) -> None:
-    """Take back the latest written edit, or the one with EDIT_ID."""
-    result = invoke("undo_edit", {"edit_id": edit_id, "root": project, "dry_run": dry_run})
-    finish(result, as_json, display.show_undo)
-
-
 def _in_project(project: Path, file: Path) -> dict[str, Any]:
     """FILE may be typed from the current folder or from the project's."""
     from_here = file.exists() and (

@@ -48,12 +48,6 @@ def show_references(reply: dict[str, Any]) -> None:
     _show_what_was_left(reply)
 
 
-def show_undo(reply: dict[str, Any]) -> None:
-    click.echo(printable(reply.get("would") or reply["warning_card"]["message"]))
-    for file in reply["files"]:
-        click.echo(printable(f"  {file['action']} {reply['root']}/{file['path']}"))
-
-
 def _show_what_was_left(reply: dict[str, Any]) -> None:
     for file in reply.get("unparsed", []):
         note(f"Not read: {file['path']}: {file['reason']}", "yellow")

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from g6.code.meta_programming.block import MetaProgrammingBlock
 from g6.code.meta_programming.ops.commands import display
-from g6.core import Policy, Result
+from g6.core import Policy, Refusal, Result
 from g6.core.terminal import finish, progress_call
 
 
@@ -23,7 +23,7 @@ def invoke(op: str, args: dict[str, Any]) -> Result:
 
 def preview_or_write(op: str, args: dict[str, Any], write: bool, as_json: bool) -> NoReturn:
     if write:
-        _recover(args.get("root") or args["path"].parent)
+        _recover(args.get("root") or args["path"], as_json)
     result = invoke(op, args)
     if not result.ok and not as_json:
         display.show_undecided(result.to_dict())
@@ -33,9 +33,12 @@ def preview_or_write(op: str, args: dict[str, Any], write: bool, as_json: bool) 
     finish(result, as_json, display.show_edit)
 
 
-def _recover(folder: Path) -> None:
+def _recover(place: Path, as_json: bool) -> None:
     """An edit that was cut off must be rolled back before its files are read for the next one."""
     from g6.code.meta_programming.edits.applying import recover
 
-    for note in recover(folder.resolve(), Policy.owner()):
-        display.note(note, "yellow")
+    try:
+        for note in recover(place.resolve(), Policy.owner()):
+            display.note(note, "yellow")
+    except Refusal as refusal:
+        finish(Result.refused(refusal), as_json, display.show_edit)

@@ -47,13 +47,17 @@ class Relocation:
     def moved(self, stem: str) -> str:
         return self.new + stem.removeprefix(self.old) if self.covers(stem) else stem
 
+    @property
+    def is_folder(self) -> bool:
+        layout = self.project.layout
+        return layout.is_folder(self.old) and (layout.is_package(self.old) or not layout.files(self.old))
+
     @cached_property
     def moves(self) -> dict[str, str]:
         """The new path of each file that moves."""
-        layout = self.project.layout
-        if layout.is_folder(self.old) and (layout.is_package(self.old) or not layout.files(self.old)):
+        if self.is_folder:
             return {path: self.moved(path) for path in _everything_in(self.project, self.old)}
-        own = (path for path in layout.files(self.old) if stem_of(path) == self.old)
+        own = (path for path in self.project.layout.files(self.old) if stem_of(path) == self.old)
         return {path: self.moved(path.rpartition(".")[0]) + posixpath.splitext(path)[1] for path in own}
 
     @cached_property

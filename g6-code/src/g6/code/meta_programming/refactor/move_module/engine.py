@@ -59,7 +59,15 @@ def _moved(move: Relocation, uses: Iterable[Use]) -> Changes:
     rewrites = [_checked(move, module, edits[module]) for module in sorted(edits, key=lambda m: m.path)]
     refuse_breaking_cycle(move, {rewrite.module.path: rewrite.edited for rewrite in rewrites})
     created = dict.fromkeys(move.created, b"")
-    return Changes(rewrites, MOVE_CHECKS, moves=move.moves, created=created, layout=move.layout)
+    return Changes(
+        rewrites,
+        MOVE_CHECKS,
+        moves=move.moves,
+        created=created,
+        moved_folders={move.old: move.new} if move.is_folder else {},
+        new_names=(move.new_name,),
+        layout=move.layout,
+    )
 
 
 def _refuse_hiding_an_import(move: Relocation) -> None:

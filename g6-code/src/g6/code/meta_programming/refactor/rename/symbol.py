@@ -59,4 +59,4 @@ def _renamed(project: Snapshot, uses: Sequence[Use], old: str, new: str) -> Chan
         report_progress(done, len(by_file), f"Checking {module.path}")
         rewrite = rewrite_python if project.is_python(module.path) else rewrite_text
         rewrites.append(rewrite(module, by_file[module], old, new))
-    return Changes(rewrites, RENAME_CHECKS, imported_names=(old, normalize(new)))
+    return Changes(rewrites, RENAME_CHECKS, imported_names=(old, normalize(new)), new_names=(normalize(new),))
