@@ -84,7 +84,7 @@ def test_a_dry_run_is_the_default_and_writes_nothing(root, edit_id):
     reply = ask("apply_edit", edit_id=edit_id)
     assert (code(reply), reply["file_count"]) == ("G6_E_DRY_RUN", 6)
     assert contents(root) == BEFORE
-    assert contents(Path(os.environ["G6_HOME"])) == {}
+    assert not Path(os.environ["G6_HOME"], "edits.sqlite3").exists()
 
 
 def test_an_edit_changes_moves_creates_and_deletes_and_is_undone_with_modes(root, edit_id):

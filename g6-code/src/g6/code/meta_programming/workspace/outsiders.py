@@ -56,9 +56,11 @@ def add_ignored_code(walker: Walker, found: Walk, withheld: Container[object]) -
 
 
 def follow_links(root: Path, found: Walk, policy: Policy) -> Links:
-    links = Links()
+    links, withheld = Links(), policy.withheld(root)
     for path in found.links:
         target = Path(os.path.realpath(on_disk(root, path)))
+        if target in withheld:
+            continue
         inside = printable_name(target.relative_to(root).as_posix()) if target.is_relative_to(root) else None
         if inside and (inside in found.blobs or any(file.startswith(f"{inside}/") for file in found.blobs)):
             links.inner[path] = inside
@@ -81,8 +83,7 @@ def _behind(path: str, target: Path, policy: Policy) -> dict[str, Blob | None]:
     if target.is_dir():
         blobs = Walker(target).walk(withheld).blobs
         return {join(path, name): blob for name, blob in blobs.items() if name.endswith(_CODE_SUFFIXES)}
-    is_readable = target.is_file() and target not in withheld
-    return {path: Blob(str(target), target.stat().st_size, kept=False)} if is_readable else {}
+    return {path: Blob(str(target), target.stat().st_size, kept=False)} if target.is_file() else {}
 
 
 def _is_imported(root: Path, found: Walk, path: str) -> bool:
