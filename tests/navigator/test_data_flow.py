@@ -95,3 +95,23 @@ def test_recursive_schemas_and_long_paths_end():
     grow = {"component": "tree", "op": "grow"}
     plan = [grow, grow | {"args": {"a": ref(0, "a.b." * 200 + "a")}}, grow | {"args": {"a": ref(0, "a.c")}}]
     assert findings(check_plan(plan, contracts, cleared).issues) == [(2, "NAV_BAD_REFERENCE", "a")]
+
+
+def test_outputs_choose_what_comes_back():
+    plan = [step("look", item="x" * 5000), step("look", item=ref(0, "item"))]
+    outputs = {"count": ref(1, "count"), "tag": ref(0, "tags.7")}
+    reply = run_plan(plan, get_registry().invoke, authority=cleared, outputs=outputs).to_dict()
+    assert reply["outputs"] == {"count": 5000, "tag": None} and "xxx" not in str(reply)
+    assert "`outputs.tag` is null" in reply["warning_card"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("outputs", "expected"),
+    [
+        ({"n": ref(0, "cuont")}, (None, "NAV_BAD_REFERENCE", "outputs.n")),
+        ({"n": ref(1, "count")}, (None, "NAV_BAD_REFERENCE", "outputs.n")),
+        ([0], (None, "NAV_STEP_MALFORMED", "outputs")),
+    ],
+)
+def test_outputs_are_checked_with_the_plan(outputs, expected):
+    assert findings(check_plan([LOOK], authority=cleared, outputs=outputs).issues) == [expected]

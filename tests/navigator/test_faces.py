@@ -132,5 +132,31 @@ def test_a_broken_plugin_is_offered_as_the_cause_of_a_missing_component(g6, tmp_
     assert "g6 doctor" in g6("plan", "check", "-", stdin="- {component: fs, op: a}", env=env).stdout
 
 
+RENAME = """\
+import meta_programming as code
+for new in ["b", "c"]:
+    print(code.rename(source="a = 1", old="a", new=new)["edited"])
+{"done": True}
+"""
+
+
+def test_a_script_is_checked_and_run_over_mcp(session):
+    assert session.call("g6_check_plan", {"script": RENAME})["verdict"] == "passes"
+    reply = session.call("g6_run_plan", {"script": RENAME})
+    assert (reply["value"], reply["printed"]) == ({"done": True}, "b = 1\nc = 1\n")
+    both = session.call("g6_run_plan", {"script": RENAME, "steps": []})
+    assert both["warning_card"]["code"] == "G6_E_INPUT_VALIDATION"
+    signature = session.call("g6_card", {"component": "meta_programming", "op": "rename", "signature": True})
+    assert "old: str, new: str" in signature["signature"] and "'edited': str" in signature["signature"]
+
+
+def test_the_command_line_runs_a_script_or_lists_its_lines(g6, tmp_path):
+    (tmp_path / "plan.py").write_text(RENAME)
+    done = g6("plan", "run", "plan.py", cwd=tmp_path)
+    assert done.returncode == 0 and "b = 1\nc = 1\n" in done.stdout
+    refused = g6("plan", "check", "--script", "-", stdin=RENAME.replace("edited", "edit"))
+    assert refused.returncode == 1 and refused.stdout.splitlines()[1].startswith("3 ")
+
+
 def test_people_get_a_readable_card(g6):
     assert "class A2, side effect read" in g6("card", "workforce", "run_tests").stdout

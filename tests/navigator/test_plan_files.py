@@ -13,7 +13,7 @@ YAML = "- component: c\n  op: o\n\n  args:\n    text: |\n      a\n      b\n    n
 
 def read(folder, name, text):
     (folder / name).write_bytes(text.encode())
-    return read_plan(folder / name)
+    return read_plan(folder / name).steps
 
 
 @pytest.mark.parametrize(
@@ -82,3 +82,19 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
         read(tmp_path_factory.getbasetemp(), "fuzzed.yaml", "".join(pieces))
     except Refusal as refusal:
         assert refusal.code in ("G6_E_NAV_PLAN_UNREADABLE", "G6_E_NAV_PLAN_TOO_LARGE")
+
+
+def test_a_file_may_choose_its_outputs_and_a_misspelt_key_is_named(tmp_path):
+    (tmp_path / "plan.json").write_text(json.dumps({"steps": STEPS, "outputs": {"a": 1}}))
+    assert read_plan(tmp_path / "plan.json") == (STEPS, {"a": 1})
+    with pytest.raises(Refusal, match="Did you mean `outputs`"):
+        read(tmp_path, "plan.json", json.dumps({"steps": STEPS, "output": {}}))
+
+
+@pytest.mark.parametrize("name", ["plan.json", "plan.yaml"])
+def test_too_many_values_are_refused_before_any_is_built(tmp_path, monkeypatch, name):
+    for limit in ("_MAX_FILE_VALUES", "_MAX_YAML_NODES"):
+        monkeypatch.setattr(f"g6.navigator.steps.files.{limit}", 100)
+    assert read(tmp_path, name, json.dumps(['\\",[{' * 500])) == ['\\",[{' * 500]
+    with pytest.raises(Refusal, match="PLAN_TOO_LARGE"):
+        read(tmp_path, name, "[" + "[]," * 500 + "] never parsed")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from g6.core import Block, Case, Code, DryRun, Op, Output, Params, PathParam, Refusal, op
+from g6.core import BadCombination, Block, Case, Code, DryRun, Op, Output, Params, PathParam, Refusal, op
 from g6.core.files import require_vacant
 
 NO_STOCK = Code("G6_E_DEPOT_NO_STOCK", "The depot has none of it.")
@@ -76,7 +76,7 @@ class QuoteParams(Params):
         if self.least > self.most:
             raise ValueError("`least` is above `most`")
         if self.to is not None and "either" in self.model_fields_set:
-            raise ValueError("give `to` or `either`, not both")
+            raise BadCombination("give `to` or `either`, not both")
         return self
 
 

@@ -19,6 +19,7 @@ nullable: {args: {item: {$from: 0, path: note}}, unproved: {item: depends on the
 pattern: {args: {code: {$from: 0, path: item}}, unproved: {code: depends on the value}}
 text as a choice: {args: {speed: {$from: 0, path: item}}, unproved: {speed: depends on the value}}
 bounded list: {args: {tags: {$from: 0, path: tags}}, unproved: {tags: depends on the value}}
+rule that may not read the value: {args: {item: {$from: 0, path: item}, least: 2, most: 1}, unproved: {args: needs the real values}}
 rule across fields: {args: {least: 2, most: {$from: 0, path: count}}, unproved: {args: needs the real values}}
 
 itself: {args: {item: {$from: 1, path: item}}, issues: {item: NAV_BAD_REFERENCE}}
@@ -48,5 +49,4 @@ missing neighbour: {args: {to: {floor: {$from: 0, path: count}}}, issues: {to.st
 list where text belongs: {args: {item: [{$from: 0, path: item}]}, issues: {item: INPUT_VALIDATION}}
 list too long: {args: {tags: [{$from: 0, path: item}, b, c, d]}, issues: {tags: INPUT_VALIDATION}}
 escaped value is validated: {args: {item: {$literal: 3}}, issues: {item: INPUT_VALIDATION}}
-rule that ignores the value: {args: {item: {$from: 0, path: item}, least: 2, most: 1}, issues: {args: INPUT_VALIDATION}}
 rule on presence: {args: {to: {street: {$from: 0, path: item}}, either: x}, issues: {args: INPUT_VALIDATION}, says: not both}

@@ -8,7 +8,11 @@ if TYPE_CHECKING:
     from g6.navigator.clearance.authority import Finding, judge, shipped_authority
     from g6.navigator.codes import ACTS_BELOW_A2, NOT_CLEARED
     from g6.navigator.faces.cards import CARD_CHARS, card
-    from g6.navigator.report import Issue, PlanReport, PlanResult, StepCheck, StepRun
+    from g6.navigator.limits import ScriptLimits
+    from g6.navigator.report import Issue, PlanReport, StepCheck
+    from g6.navigator.running.results import PlanResult, ScriptResult, StepRun
+    from g6.navigator.scripts.check import check_script
+    from g6.navigator.scripts.run import run_script
     from g6.navigator.steps.check import check_plan
     from g6.navigator.steps.run import run_plan
 
@@ -20,19 +24,35 @@ __all__ = [
     "Issue",
     "PlanReport",
     "PlanResult",
+    "ScriptLimits",
+    "ScriptResult",
     "StepCheck",
     "StepRun",
     "card",
     "check_plan",
+    "check_script",
     "contract_for",
     "judge",
     "ops_of",
     "purpose",
     "run_plan",
+    "run_script",
     "shipped_authority",
 ]
 
-_MODULES = ("codes", "report", "catalog", "clearance.authority", "faces.cards", "steps.check", "steps.run")
+_MODULES = (
+    "codes",
+    "limits",
+    "report",
+    "running.results",
+    "catalog",
+    "clearance.authority",
+    "faces.cards",
+    "steps.check",
+    "steps.run",
+    "scripts.check",
+    "scripts.run",
+)
 
 
 def __getattr__(name: str) -> Any:

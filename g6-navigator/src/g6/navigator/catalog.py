@@ -37,6 +37,15 @@ class Target:
         return self.contract.sha256 if self.contract else None
 
     @property
+    def acts(self) -> bool:
+        """Whether a real call may change something."""
+        return self.effect != "read" and not (self.declared and self.declared.read_only)
+
+    @property
+    def has_inverse(self) -> bool:
+        return bool(self.declared and self.declared.inverse)
+
+    @property
     def sensitive(self) -> bool:
         return any(source.sensitive for source in (self.declared, self.contract) if source)
 
@@ -46,15 +55,30 @@ class Target:
             return self.declared.purpose
         return str(self.contract.schema.get("description", "")) if self.contract else ""
 
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The schema of the arguments; one that takes anything if the op has no contract."""
+        return self.contract.parameters.usable_schema if self.contract else {}
+
     @cached_property
     def parameters(self) -> Mapping[str, Any]:
         """The schema of each parameter, by name."""
-        schemas = self.contract.schema.get("properties", {}) if self.contract else {}
+        schemas = self.schema.get("properties", {})
         return {name: schema if isinstance(schema, dict) else {} for name, schema in schemas.items()}
 
     def argument(self, name: str, args: Mapping[str, Any]) -> Any:
         """The value that the op will get for one of its parameters."""
         return args.get(name, self.parameters[name].get("default"))
+
+    def is_dry_run(self, args: Mapping[str, Any]) -> bool:
+        return "dry_run" in self.parameters and self.argument("dry_run", args) is True
+
+    def has_changed(self) -> bool:
+        """Whether its server has replaced or withdrawn the op since it was looked up. Raises `Refusal`."""
+        if self.declared is None:
+            return False
+        now = get_registry().component(self.component).ops.get(self.op)
+        return now is not self.declared and (now is None or now.fingerprint != self.declared.fingerprint)
 
 
 class Catalog:
@@ -67,6 +91,9 @@ class Catalog:
                 raise TypeError(f"`contracts` must hold ParamContract objects, not {type(contract).__name__}")
             self._given.setdefault(contract.component, {})[contract.op] = contract
         self._loaded: dict[str, dict[str, Target] | Refusal] = {}
+
+    def components(self) -> list[str]:
+        return [*get_registry().components, *self._given]
 
     def targets(self, component: str) -> dict[str, Target]:
         """The component's ops. Raises `Refusal`."""
@@ -84,7 +111,7 @@ class Catalog:
         """Raises `Refusal`."""
         targets = self.targets(component)
         if op not in targets:
-            hint = did_you_mean(op, targets) or f" Its ops: {_listed(targets)}."
+            hint = did_you_mean(op, targets) or f" Its ops: {listed(targets)}."
             raise Refusal(UNKNOWN_OP, f"`{component}` has no op `{op}`.{hint}")
         return targets[op]
 
@@ -102,8 +129,8 @@ class Catalog:
             if refusal.code != UNKNOWN_COMPONENT:
                 raise
             if not given:
-                names = [*get_registry().components, *self._given]
-                hint = did_you_mean(component, names) or f" Installed: {_listed(names)}."
+                names = self.components()
+                hint = did_you_mean(component, names) or f" Installed: {listed(names)}."
                 if get_registry().failures:
                     hint += " A plugin failed to load; `g6 doctor` says why."
                 raise Refusal(refusal.code, f"There is no component `{component}`.{hint}") from None
@@ -147,7 +174,7 @@ def _installed(name: str) -> dict[str, Target]:
         raise Refusal(COMPONENT_UNLOADABLE, message) from error
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     ordered = sorted(names)
     more = ", ..." if len(ordered) > _MOST_NAMES_SHOWN else ""
     return (", ".join(ordered[:_MOST_NAMES_SHOWN]) or "none") + more

@@ -13,6 +13,9 @@ QUOTE_NOT_FOUND = Code("G6_E_SYNTH_QUOTE_NOT_FOUND", "An example's quotation is 
 BAD_SPEC = Code("G6_E_SYNTH_BAD_SPEC", "The spec has no name or no steps, or the model gave no usable one.")
 BAD_PROPERTY = Code("G6_E_SYNTH_BAD_PROPERTY", "A property can't be evaluated as it is written.")
 BAD_FILES = Code("G6_E_SYNTH_BAD_FILES", "A file's name is not portable, or a needed file is missing.")
+FILES_CHANGED = Code(
+    "G6_E_SYNTH_FILES_CHANGED", "A file has changed since it was written, so none was removed."
+)
 TOO_LARGE = Code("G6_E_SYNTH_TOO_LARGE", "The files or the paper are past a limit.")
 UNKNOWN_KIND = Code("G6_E_SYNTH_UNKNOWN_KIND", "No backend builds that kind of module.")
 UNSUPPORTED = Code("G6_E_SYNTH_UNSUPPORTED", "The backend can't do something that was asked for.")

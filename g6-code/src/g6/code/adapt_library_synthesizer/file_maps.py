@@ -1,8 +1,10 @@
 """The bounds on a map of files, and writing one whole or not at all."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from g6.code.adapt_library_synthesizer import codes
@@ -44,12 +46,33 @@ def encode(files: Mapping[str, str]) -> dict[str, bytes]:
     return encoded
 
 
-def write(files: Mapping[str, bytes], destination: Path) -> None:
-    """Fills a fresh folder, in which there is no link to follow, and renames it into place."""
+def write(files: Mapping[str, bytes], destination: Path) -> int:
+    """Fills a fresh folder, in which there is no link to follow, and renames it into place.
+
+    Returns how many of the destination and its parents are new."""
+    new_folders = sum(not folder.exists() for folder in (destination, *destination.parents))
     with staged_directory(destination) as staging:
         for name, content in files.items():
             (staging / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / name).write_bytes(content)
+    return new_folders
+
+
+def remove(files: Mapping[str, bytes], destination: Path, new_folders: int) -> None:
+    """Takes `write` back, unless a file has changed since. What others have added stays, with its folders."""
+    paths = {destination / name: content for name, content in files.items()}
+    for path, content in paths.items():
+        is_as_written = path.resolve() == path and path.is_file() and path.read_bytes() == content
+        if not is_as_written and os.path.lexists(path):
+            raise Refusal(
+                codes.FILES_CHANGED, f"{path} has changed since it was written, so no file was removed."
+            )
+    for path in paths:
+        path.unlink(missing_ok=True)
+    inside = {destination / folder for name in files for folder in Path(name).parents[:-1]}
+    for folder in [*sorted(inside, reverse=True), *[destination, *destination.parents][:new_folders]]:
+        with suppress(OSError):  # It is not empty.
+            folder.rmdir()
 
 
 def _check_names(names: Collection[str]) -> None:

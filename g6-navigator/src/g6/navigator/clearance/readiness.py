@@ -1,125 +1,136 @@
-"""Runs the steps' preconditions up front, allowing for what earlier steps will have written by then."""
+"""Runs the calls' preconditions up front, allowing for what earlier calls will have written by then."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from g6.core import Call, Op, Policy, Refusal
+from g6.core import Call, Op, Refusal
 from g6.core.codes import DESTINATION_NOT_EMPTY, FILE_SYSTEM_ERROR, PATH_OUTSIDE_ROOTS
-from g6.core.kernel.parameters import ModelParameters
-from g6.core.kernel.preconditions import Unmet
+from g6.core.planning import ModelParameters, Unmet
 from g6.navigator.catalog import Target
 from g6.navigator.clearance.arguments import Arguments
-from g6.navigator.clearance.sealed import preconditions_refused
 from g6.navigator.codes import UNPROVED
 from g6.navigator.report import Issue
 from g6.navigator.schemas.shapes import Schema
 
-_OCCUPIED_FOLDER = Path(__file__).parent
+
+@dataclass(frozen=True)
+class Context:
+    """Where a call stands in its plan. The defaults are those of a JSON step."""
+
+    always: bool = True
+    """Whether every run that gets this far makes the call."""
+    ordered: bool = True
+    """False in a loop or a function, where a call that is written further down may come first."""
+    excuse: str | None = None
+    """Why an unmet precondition need not be a fault here."""
 
 
 class _Places:
-    """Paths, each with the first step that writes it."""
+    """Paths, each with the calls that write it."""
 
     def __init__(self) -> None:
-        self._exactly: dict[Path, int] = {}
-        self._at_or_below: dict[Path, int] = {}
-        self._anywhere: int | None = None
+        self._exactly: dict[Path, list[Arguments]] = {}
+        self._at_or_below: dict[Path, list[Arguments]] = {}
+        self._anywhere: list[Arguments] = []
 
-    def add(self, path: Path | None, step: int) -> None:
+    def add(self, path: Path | None, writer: Arguments) -> None:
         """None is a path that is not known, and so may be any."""
         if path is None:
-            self._anywhere = step
+            self._anywhere.append(writer)
             return
-        self._exactly.setdefault(path, step)
+        self._exactly.setdefault(path, []).append(writer)
         for folder in (path, *path.parents):
-            self._at_or_below.setdefault(folder, step)
+            self._at_or_below.setdefault(folder, []).append(writer)
 
-    def at_or_below(self, path: Path) -> int | None:
-        return self._at_or_below.get(path)
+    def at_or_below(self, path: Path) -> Arguments | None:
+        return next(iter(self._at_or_below.get(path, ())), None)
 
-    def overlapping(self, path: Path) -> int | None:
-        above = (self._exactly[folder] for folder in path.parents if folder in self._exactly)
-        return next(above, self._at_or_below.get(path, self._anywhere))
+    def overlapping(self, path: Path, besides: Arguments) -> Arguments | None:
+        groups = [*map(self._exactly.get, path.parents), self._at_or_below.get(path), self._anywhere]
+        return next((writer for group in groups for writer in group or () if writer is not besides), None)
 
 
 class Forecast:
-    """Takes a plan's steps in order, and keeps track of the paths they write."""
+    """Takes a plan's calls in the order written, and keeps track of the paths they write."""
 
     def __init__(self, call: Call) -> None:
         self._call = call
         self._filled = _Places()
+        self._always_filled = _Places()
         self._changed = _Places()
+        self._waiting: list[tuple[Unmet, dict[str, Path], Arguments, Context]] = []
 
-    def check(self, target: Target, arguments: Arguments, dry_run: bool) -> None:
-        """Adds the step's unmet and undecidable preconditions to `arguments`."""
+    def check(self, target: Target, arguments: Arguments, context: Context) -> None:
+        """Adds the call's unmet and undecidable preconditions to `arguments`, now or at `finish`."""
         op = target.declared
-        if op is None:
+        if op is None or arguments.values is None:
             return
-        unknown = set(target.parameters) if () in arguments.slots else {str(at[0]) for at in arguments.slots}
+        unknown = arguments.unknown(target)
         unknown_paths = [name for name in _path_parameters(target) if name in unknown]
         for name in unknown_paths:
             arguments.note(UNPROVED, f"`{name}`: this path is known only during the run.", name)
         paths = self._paths(target, arguments.values, unknown)
-        destinations = {
-            name
-            for name in (*paths, *unknown_paths)
-            if _must_be_vacant(op, name, arguments.values, unknown - {name})
-        }
 
         unmet = self._unmet_now(op, arguments, unknown)
-        for name in sorted(destinations.difference(unknown, *(failed.fields for failed in unmet))):
-            if (filler := self._filled.at_or_below(paths[name])) is not None:
-                message = f"Step {filler} fills {paths[name]} first."
+        for name in sorted((op.fills & paths.keys()).difference(*(failed.fields for failed in unmet))):
+            if filler := self._always_filled.at_or_below(paths[name]):
+                message = f"{filler.place} fills {paths[name]} first."
                 unmet.append(
                     Unmet((name,), Refusal(DESTINATION_NOT_EMPTY, message, "Choose another folder."))
                 )
         for failed in unmet:
-            self._report(failed, paths, arguments)
+            if context.ordered:
+                self._report(failed, paths, arguments, context)
+            else:
+                self._waiting.append((failed, paths, arguments, context))
 
-        if target.effect != "read" and not dry_run:
+        if target.acts and not (dry_run := arguments.dry_run(target)):
             for name in (*paths, *unknown_paths):
-                (self._filled if name in destinations else self._changed).add(paths.get(name), arguments.step)
+                (self._filled if name in op.fills else self._changed).add(paths.get(name), arguments)
+                if name in op.fills and context.always and dry_run is False:
+                    self._always_filled.add(paths.get(name), arguments)
             # Only a declared op's paths have a type of their own, so any other op might write anywhere.
             if not isinstance(op.parameters, ModelParameters):
-                self._changed.add(None, arguments.step)
+                self._changed.add(None, arguments)
+
+    def finish(self) -> None:
+        for waiting in self._waiting:
+            self._report(*waiting)
 
     def _unmet_now(self, op: Op, arguments: Arguments, unknown: set[str]) -> list[Unmet]:
+        keyed = [
+            name
+            for name in unknown
+            if type(arguments.values.get(name)) is dict and (name,) not in arguments.slots
+        ]
         try:
-            readiness = op.unmet(arguments.values, self._call, unknown)
+            readiness = op.unmet(arguments.values, self._call, unknown, keyed)
         except OSError as error:
             return [Unmet((), Refusal(FILE_SYSTEM_ERROR, f"{error}."))]
-        if not unknown:
-            return readiness.unmet
-        refused = {}
-        if arguments.sealable and () not in arguments.slots:
-            refused = preconditions_refused(
-                op, readiness.not_run, arguments.values, arguments.slots, self._call
-            )
-        for name in readiness.not_run:
-            if name not in refused:
-                arguments.note(UNPROVED, f"The precondition `{name}` needs a value from the run.", None)
-        return [*readiness.unmet, *refused.values()]
+        for name in readiness.not_run if unknown else ():
+            arguments.note(UNPROVED, f"The precondition `{name}` needs a value from the run.", None)
+        return readiness.unmet
 
-    def _report(self, failed: Unmet, paths: dict[str, Path], arguments: Arguments) -> None:
+    def _report(self, failed: Unmet, paths: dict[str, Path], arguments: Arguments, context: Context) -> None:
         concerned = [name for name in failed.fields if name in paths]
         field = next(iter(concerned or failed.fields), None)
-        writer = self._may_mend(failed.refusal, [paths[name] for name in concerned])
-        if writer is None:
-            arguments.issues.append(Issue.of(arguments.step, failed.refusal, field))
+        writer = self._may_mend(failed.refusal, [paths[name] for name in concerned], arguments)
+        excuse = f"{writer.place} may change that first." if writer else context.excuse
+        if excuse and failed.refusal.code != PATH_OUTSIDE_ROOTS:
+            arguments.note(UNPROVED, f"{failed.refusal.message} {excuse}", field)
         else:
-            arguments.note(UNPROVED, f"{failed.refusal.message} Step {writer} may change that first.", field)
+            arguments.note(failed.refusal.code, Issue.of(None, failed.refusal).message, field)
 
-    def _may_mend(self, refusal: Refusal, paths: list[Path]) -> int | None:
-        """An earlier step after which the precondition might hold."""
-        if refusal.code == PATH_OUTSIDE_ROOTS:
-            return None
-        # Filling a folder never empties one.
+    def _may_mend(self, refusal: Refusal, paths: list[Path], caller: Arguments) -> Arguments | None:
+        """Another call after which the precondition might hold."""
+        # A call that fills a folder can't be what makes a destination empty.
         places = [self._changed] if refusal.code == DESTINATION_NOT_EMPTY else [self._changed, self._filled]
-        writers = (written.overlapping(path) for written in places for path in paths)
-        return next((step for step in writers if step is not None), None)
+        writers = (written.overlapping(path, caller) for written in places for path in paths)
+        return next(filter(None, writers), None)
 
     def _paths(self, target: Target, args: Mapping[str, Any], unknown: set[str]) -> dict[str, Path]:
         paths = {}
@@ -133,20 +144,8 @@ class Forecast:
 
 @lru_cache(maxsize=256)
 def _path_parameters(target: Target) -> tuple[str, ...]:
-    root = target.contract.schema if target.contract else None
     return tuple(
         name
         for name, schema in target.parameters.items()
-        if any(shape.keywords.get("format") == "path" for shape in Schema(schema, root).shapes)
+        if any(shape.keywords.get("format") == "path" for shape in Schema(schema, target.schema).shapes)
     )
-
-
-def _must_be_vacant(op: Op, name: str, args: Mapping[str, Any], unknown: Collection[str]) -> bool:
-    """Whether the op needs a new or empty folder here, found by offering its preconditions a full one."""
-    trial = Call(Policy.owner([_OCCUPIED_FOLDER]))
-    with suppress(OSError):
-        readiness = op.unmet({**args, name: str(_OCCUPIED_FOLDER)}, trial, unknown)
-        return any(
-            unmet.refusal.code == DESTINATION_NOT_EMPTY and name in unmet.fields for unmet in readiness.unmet
-        )
-    return False

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -11,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from g6.core import Output, Refusal
 from g6.core.files import parse_json, read_bytes, write_atomically
 from g6.core.keys import g6_home
+from g6.core.planning import Trust
 from g6.navigator.catalog import Catalog, Target
 from g6.navigator.codes import READING_UNREADABLE
 from g6.navigator.schemas.shapes import dotted
@@ -41,8 +43,9 @@ class _File(BaseModel):
 class Reading:
     """Callable as `(component, op) -> class`. Of two rows for one contract, the later counts."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
+    def __init__(self, rows: Iterable[Row], trust: Trust | None = None) -> None:
         self.rows = tuple(rows)
+        self._trust = trust
         self._by_contract = {(row.component, row.op, row.contract_sha256): row for row in self.rows}
 
     def __call__(self, component: str, op: str) -> str:
@@ -50,9 +53,24 @@ class Reading:
         return self.class_of(target) if target else "A0"
 
     def row_for(self, target: Target) -> Row | None:
-        return self._by_contract.get((target.component, target.op, target.sha256))
+        row = self._by_contract.get((target.component, target.op, target.sha256))
+        if row or not (target.contract and target.effect == "external" and not target.acts):
+            return row
+        # A read-only tool that may reach the outside was once counted as `read`, for which A1 was enough.
+        former = replace(target.contract, effect="read").sha256
+        row = self._by_contract.get((target.component, target.op, former))
+        return row.model_copy(update={"authority": "A2"}) if row and row.authority == "A1" else row
+
+    def trusts(self, target: Target) -> bool:
+        """Granting A0 keeps an op out of plans even so."""
+        if not (self._trust and target.declared and self._trust.covers(target.component, target.declared)):
+            return False
+        row = self.row_for(target)
+        return row is None or (row.basis, row.authority) != ("granted", "A0")
 
     def class_of(self, target: Target) -> AuthorityClass:
+        if self.trusts(target):
+            return "A2"
         row = self.row_for(target)
         return row.authority if row else "A0"
 
@@ -67,8 +85,8 @@ def personal_file() -> Path:
 
 
 def reading_in_force() -> Reading:
-    """The person's reading laid over the shipped one. Raises `Refusal` if theirs is damaged."""
-    return Reading([*shipped_reading().rows, *read_rows(personal_file())])
+    """The person's reading and trust, laid over the shipped reading. Raises `Refusal` if one is damaged."""
+    return Reading([*shipped_reading().rows, *read_rows(personal_file())], Trust.load())
 
 
 def read_rows(path: Path) -> list[Row]:

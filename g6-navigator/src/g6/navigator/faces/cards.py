@@ -3,16 +3,20 @@
 import json
 from typing import Any
 
+from g6.core.history import record_of
 from g6.navigator.catalog import Catalog, Contracts, Target
 from g6.navigator.clearance.authority import Authority, class_of
 from g6.navigator.clearance.reading import reading_in_force
 from g6.navigator.schemas.shapes import Schema, describe
+from g6.navigator.scripts.names import function_names, module_names
+from g6.navigator.scripts.stubs import Stub
 
 CARD_CHARS = 1600
 """The most characters a card takes as JSON."""
 
 _PURPOSE_CHARS = 200
 _TYPE_CHARS = 80
+_OUTCOMES_SHOWN = 3
 # What the card may say about each parameter, tried in this order until the card fits.
 _DESCRIPTION_CHARS = (200, 100, 50, 0)
 
@@ -40,15 +44,34 @@ def card_of(target: Target, authority: Authority | None = None) -> dict[str, Any
         "optional": None,
         "example": dict(contract.example) if contract and contract.example is not None else None,
     }
+    if record := record_of(target.component, target.op):
+        drafted["record"] = {"calls": record.calls, "refused": sum(record.refusals.values())}
+        drafted["record"] |= {"outcomes": dict(list(record.outcomes.items())[:_OUTCOMES_SHOWN])}
     if contract is None:
         return _shrunk(drafted)
     # An example is whole or absent, since part of one would not run.
     for without_example in ({}, {"example": None, "omitted": ["example"] if contract.example else []}):
         for length in _DESCRIPTION_CHARS:
-            attempt = drafted | _parameters(target, contract.schema, length) | without_example
+            attempt = drafted | _parameters(target, target.schema, length) | without_example
             if _fits(attempt):
                 return attempt
     return _shrunk(attempt)
+
+
+def signature_of(target: Target, catalog: Catalog) -> dict[str, Any]:
+    """The op as a script sees it: a typed function of a module."""
+    modules = {component: module for module, component in module_names(catalog.components()).items()}
+    functions = {op: function for function, op in function_names(catalog.targets(target.component)).items()}
+    stub = Stub(modules[target.component], exact=True)
+    stub.add(functions[target.op], target, dry_run=False)
+    return {
+        "component": target.component,
+        "op": target.op,
+        "purpose": _cut(target.purpose, _PURPOSE_CHARS),
+        "side_effect": target.effect,
+        "module": stub.module,
+        "signature": str(stub),
+    }
 
 
 def _parameters(target: Target, root: dict[str, Any], description_chars: int) -> dict[str, dict[str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from g6.core import Call, Result, WarningCard, get_registry
+from g6.core import Call, Component, Result, WarningCard, get_registry
 from g6.navigator.catalog import Catalog, Target
 from g6.navigator.clearance.measure import measure
 from g6.navigator.clearance.reading import (
@@ -50,15 +50,18 @@ def grant_class(name: str, granted: AuthorityClass) -> Result:
 
 
 def _targets(names: Sequence[str]) -> list[Target]:
-    """The named ops; with no names, those of every component that can list them without a process."""
+    """The named ops; with no names, those of every component but a server, which would have to start."""
     catalog = Catalog()
     targets: list[Target] = []
-    for name in names or [
-        name for name, component in get_registry().components.items() if component.known_ops
-    ]:
+    for name in names or [name for name, found in get_registry().components.items() if not _is_server(found)]:
         component, dot, op = name.partition(".")
         targets += [catalog.target(component, op)] if dot else catalog.targets(component).values()
     return targets
+
+
+def _is_server(component: Component) -> bool:
+    """Only a component that must start a process to learn its ops has `known_ops` of its own."""
+    return type(component).known_ops is not Component.known_ops
 
 
 def _listing(targets: list[Target], reading: Reading, message: str) -> Result:
@@ -76,6 +79,8 @@ def _listing(targets: list[Target], reading: Reading, message: str) -> Result:
 
 
 def _evidence(target: Target, reading: Reading) -> str:
+    if reading.trusts(target):
+        return "your trust"
     row = reading.row_for(target)
     if row is None:
         if any((old.component, old.op) == (target.component, target.op) for old in reading.rows):

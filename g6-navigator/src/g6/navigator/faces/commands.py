@@ -2,18 +2,27 @@
 
 import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 import click
 
 from g6 import navigator
-from g6.core import EFFECTS, Call, Effect, Policy, Result
-from g6.core.faces.wire import sendable
-from g6.core.terminal import finish, json_option, print_table, printable, progress_call, root_option
-
-Reply = dict[str, Any]
+from g6.core import EFFECTS, Call, Policy, Result
+from g6.core.planning import sendable
+from g6.core.terminal import finish, json_option, printable, progress_call, root_option
+from g6.navigator.faces.display import (
+    Reply,
+    ending_of,
+    print_card,
+    print_classes,
+    print_report,
+    print_run,
+    print_signature,
+)
+from g6.navigator.limits import ScriptLimits
 
 
 def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -24,6 +33,10 @@ def _plan_options(command: Callable[..., None]) -> Callable[..., None]:
             "--max-effect", type=click.Choice(EFFECTS), help="The worst side effect a step may have."
         ),
         click.option("--allow", multiple=True, help="A sensitive COMPONENT or COMPONENT.OP that may run."),
+        click.option(
+            "--rollback", is_flag=True, help="On failure, undo what has run. A check lists what it can't."
+        ),
+        click.option("--script", "is_script", is_flag=True, help="FILE is Python, whatever its name."),
         click.argument("file", type=click.Path(allow_dash=True, path_type=Path)),
     ):
         command = option(command)
@@ -38,14 +51,18 @@ def plan() -> None:
 @plan.command()
 @_plan_options
 def check(
-    file: Path, allow: tuple[str, ...], max_effect: Effect | None, roots: tuple[Path, ...], as_json: bool
+    file: Path, is_script: bool, rollback: bool, roots: tuple[Path, ...], as_json: bool, **settings: Any
 ) -> None:
-    """List every problem of the plan in FILE (JSON or YAML; - is standard input). Runs nothing."""
-    from g6.navigator.steps.files import read_plan
+    """List every problem of the plan in FILE (.py, JSON or YAML; - is standard input). Runs nothing."""
+    from g6.navigator.steps.files import read_plan, read_source
 
-    call = Call(Policy.owner(roots))
-    report = navigator.check_plan(read_plan(file), max_effect=max_effect, allow=allow, call=call)
-    _conclude(report.as_result(), as_json, _print_report)
+    settings["call"] = Call(Policy.owner(roots))
+    if is_script or file.suffix.lower() == ".py":
+        report = navigator.check_script(read_source(file), **settings)
+    else:
+        steps, outputs = read_plan(file)
+        report = navigator.check_plan(steps, outputs=outputs, **settings)
+    _conclude(report.as_result(), as_json, partial(print_report, rollback=rollback))
 
 
 @plan.command()
@@ -58,42 +75,54 @@ def check(
     show_default=True,
     help="On resuming, what to do about a step that acts and was never seen to end.",
 )
+@click.option(
+    "--max-seconds",
+    default=ScriptLimits.seconds,
+    type=float,
+    show_default=True,
+    help="Of a script's own work.",
+)
+@click.option(
+    "--max-megabytes", default=ScriptLimits.megabytes, show_default=True, help="Of a script's memory."
+)
+@click.option("--max-calls", default=ScriptLimits.calls, show_default=True, help="That a script may make.")
 def run(
     file: Path,
-    allow: tuple[str, ...],
-    max_effect: Effect | None,
+    is_script: bool,
     roots: tuple[Path, ...],
     as_json: bool,
-    journal: Path | None,
-    on_unknown: Literal["stop", "retry", "skip"],
+    max_seconds: float,
+    max_megabytes: int,
+    max_calls: int,
+    **settings: Any,
 ) -> None:
-    """Check the plan in FILE and, only if all of it passes, run it. --json shows each step's reply."""
-    from g6.navigator.faces.tools import registry_executor
-    from g6.navigator.steps.files import read_plan
+    """Check the plan in FILE and, only if all of it passes, run it. --json shows the whole reply."""
+    from g6.navigator.running.runner import registry_executor
+    from g6.navigator.steps.files import read_plan, read_source
 
-    steps = read_plan(file)
+    result: navigator.PlanResult
     with progress_call("Checking", Policy.owner(roots)) as call:
-        result = navigator.run_plan(
-            steps,
-            registry_executor(call),
-            max_effect=max_effect,
-            allow=allow,
-            call=call,
-            journal=journal,
-            on_unknown=on_unknown,
-        )
-    _conclude(result.as_result(), as_json, _print_runs)
+        if is_script or file.suffix.lower() == ".py":
+            limits = ScriptLimits(max_seconds, max_megabytes, max_calls)
+            result = navigator.run_script(read_source(file), call=call, limits=limits, **settings)
+        else:
+            steps, outputs = read_plan(file)
+            result = navigator.run_plan(
+                steps, registry_executor(call), call=call, outputs=outputs, **settings
+            )
+    _conclude(result.as_result(), as_json, print_run)
 
 
 @click.command()
 @click.argument("component")
 @click.argument("op")
+@click.option("--signature", is_flag=True, help="Show it as a script sees it: a typed Python function.")
 @json_option
-def card(component: str, op: str, as_json: bool) -> None:
+def card(component: str, op: str, signature: bool, as_json: bool) -> None:
     """Show one op's purpose, parameters, side effect, class and an example."""
     from g6.navigator.faces.tools import card_result
 
-    finish(card_result(component, op), as_json, _print_card)
+    finish(card_result(component, op, signature), as_json, print_signature if signature else print_card)
 
 
 @click.group()
@@ -108,7 +137,7 @@ def show(names: tuple[str, ...], as_json: bool) -> None:
     """Show the class in force for each op, or for each COMPONENT or COMPONENT.OP in NAMES."""
     from g6.navigator.faces.classes import show_classes
 
-    _conclude(show_classes(names), as_json, _print_classes)
+    _conclude(show_classes(names), as_json, print_classes)
 
 
 @authority.command()
@@ -126,7 +155,7 @@ def measure(names: tuple[str, ...], output: Path | None, as_json: bool) -> None:
 
     with progress_call("Measuring") as call:
         result = measure_classes(names, output, call)
-    _conclude(result, as_json, _print_classes)
+    _conclude(result, as_json, print_classes)
 
 
 @authority.command()
@@ -137,7 +166,7 @@ def grant(name: str, granted: Literal["A0", "A1", "A2"], as_json: bool) -> None:
     """Give NAME, a COMPONENT or COMPONENT.OP, a class on your own word. A0 keeps it out of plans."""
     from g6.navigator.faces.classes import grant_class
 
-    _conclude(grant_class(name, granted), as_json, _print_classes)
+    _conclude(grant_class(name, granted), as_json, print_classes)
 
 
 def _conclude(result: Result, as_json: bool, render: Callable[[Reply], None]) -> NoReturn:
@@ -147,84 +176,5 @@ def _conclude(result: Result, as_json: bool, render: Callable[[Reply], None]) ->
         click.echo(json.dumps(sendable(reply), indent=2))
     else:
         render(reply)
-        click.secho(printable(_ending(result)), fg=None if result.ok else "red", err=not result.ok)
+        click.secho(printable(ending_of(result)), fg=None if result.ok else "red", err=not result.ok)
     sys.exit(0 if result.ok else 1)
-
-
-def _ending(result: Result) -> str:
-    from g6.navigator.report import refused_for
-
-    if result.ok:
-        return result.card.message
-    if listed := _findings_on_steps(result.fields.get("report", result.fields), "issues"):
-        return refused_for(len(listed))
-    return "\n".join(filter(None, [f"{result.code}: {result.card.message}", result.card.next]))
-
-
-def _findings_on_steps(report: Mapping[str, Any], kind: str) -> list[Reply]:
-    return [found for found in report.get(kind, ()) if found["step"] is not None]
-
-
-def _print_report(report: Reply) -> None:
-    if report["valid"]:
-        rows = [
-            (
-                step["step"],
-                _name(step),
-                step["authority"],
-                "dry run" if step["dry_run"] else _cell(step["effect"]),
-            )
-            for step in report["steps"]
-        ]
-        print_table(["step", "op", "class", "effect"], rows)
-    if findings := _findings_on_steps(report, "issues") + report["unproved"]:
-        rows = [(found["step"], found["code"], _cell(found["field"]), found["message"]) for found in findings]
-        print_table(["step", "code", "field", "problem"], rows)
-
-
-def _print_runs(result: Reply) -> None:
-    if not result["report"]["valid"]:
-        _print_report(result["report"])
-        return
-    rows = []
-    for step in result["runs"]:
-        said = step["error"] or _message_of(step["result"])
-        rows.append((step["step"], _name(step), step["status"] + " (journal)" * step["resumed"], said))
-    print_table(["step", "op", "status", "reply"], rows)
-
-
-def _message_of(reply: object) -> str:
-    # A journal that a Python caller wrote holds whatever their executor returned.
-    card = reply.get("warning_card") if isinstance(reply, dict) else None
-    return str(card.get("message") or "") if isinstance(card, dict) else ""
-
-
-def _print_card(card: Reply) -> None:
-    click.secho(printable(f"{_name(card)}: {card['purpose']}"), bold=True)
-    traits = f"side effect {card['side_effect'] or 'undeclared'}, cost {card['cost']}, {card['maturity']}"
-    click.echo(f"class {card['authority']}, {traits}{', sensitive' * card['sensitive']}")
-    rows = [
-        (name, group, line)
-        for group in ("required", "optional")
-        for name, line in (card[group] or {}).items()
-    ]
-    print_table(["parameter", "", "takes"], rows)
-    if card["example"] is not None:
-        click.echo(f"example: {json.dumps(card['example'], default=str)}")
-    if "omitted" in card:
-        click.echo(f"Left out: {', '.join(card['omitted'])}. `g6 describe` has the rest.")
-
-
-def _print_classes(reply: Reply) -> None:
-    if rows := [(_name(op), op["authority"], op["evidence"]) for op in reply["ops"]]:
-        print_table(["op", "class", "rests on"], rows)
-    else:
-        click.echo("No ops are installed.")
-
-
-def _name(entry: Reply) -> str:
-    return f"{entry['component']}.{entry['op']}"
-
-
-def _cell(value: object) -> str:
-    return "-" if value is None else str(value)

@@ -1,4 +1,4 @@
-"""The record that lets a stopped run resume: one JSON line before each step and one after it."""
+"""The record that lets a stopped run resume: one JSON line before each call and one after it."""
 
 import hashlib
 import json
@@ -14,14 +14,14 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from g6.core import Refusal
-from g6.core.faces.wire import sendable
+from g6.core.planning import sendable
 from g6.navigator.codes import JOURNAL_UNUSABLE
 
 _HEADER = b'{"format": "g6-journal", "version": 1}'
 _ANOTHER_FILE = "Give the run a journal file of its own."
 
 
-Status = Literal["started", "ok", "failed"]
+Status = Literal["started", "ok", "failed", "undone"]
 
 
 class Entry(BaseModel):
@@ -41,21 +41,22 @@ class Journal:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self.entries, self._intact_bytes = _read(path) if path else ({}, 0)
-        self.begun = {step for step, entry in self.entries.items() if entry.status != "failed"}
+        self.begun = {step for step, entry in self.entries.items() if entry.status in ("started", "ok")}
         """The steps that finished, or may have."""
+        self.reached = max(
+            (step for step, entry in self.entries.items() if entry.status != "undone"), default=-1
+        )
+        """The last step that an earlier run got to, and did not roll back."""
 
-    def require_record_of(self, steps: list[dict[str, Any]]) -> None:
-        """A step that failed or never began may be changed before resuming; the others may not."""
-        for number in sorted(self.begun):
-            if number >= len(steps) or self.entries[number].sha256 != _digest(steps[number]):
-                message = f"{self._path} is the journal of another plan: its step {number} differs."
-                raise Refusal(JOURNAL_UNUSABLE, message, _ANOTHER_FILE)
+    def of_another_plan(self, difference: str) -> Refusal:
+        message = f"{self._path} is the journal of another plan: {difference}."
+        return Refusal(JOURNAL_UNUSABLE, message, _ANOTHER_FILE)
 
-    def record(self, number: int, step: dict[str, Any], status: Status, result: Any = None) -> None:
+    def record(self, number: int, sha256: str, status: Status, result: Any = None) -> None:
         """Puts the entry on the disk before returning, so that it outlives a kill or a power cut."""
         if self._path is None:
             return
-        line = _line(Entry(step=number, sha256=_digest(step), status=status, result=result))
+        line = _line(Entry(step=number, sha256=sha256, status=status, result=result))
         lead = b"\n" if self._intact_bytes else _HEADER + b"\n"
         # Results hold whatever the ops read, so a new file is its owner's alone.
         with _as_refusal(self._path), open(self._path, "ab", opener=partial(os.open, mode=0o600)) as file:
@@ -67,8 +68,12 @@ class Journal:
 
 
 @contextmanager
-def open_journal(path: Path) -> Iterator[Journal]:
-    """The journal at `path`, locked against other runs. The file is made when the first step starts."""
+def open_journal(given: str | os.PathLike[str] | None) -> Iterator[Journal]:
+    """The journal at that path, locked against other runs. The file is made when the first step starts."""
+    if not given:
+        yield Journal(None)
+        return
+    path = Path(given)
     with ExitStack() as stack:
         with _as_refusal(path):
             path = path.resolve()
@@ -87,8 +92,8 @@ def _as_refusal(path: Path) -> Iterator[None]:
         raise Refusal(JOURNAL_UNUSABLE, f"Can't keep a journal at {path}: {error.strerror}.") from error
 
 
-def _digest(step: dict[str, Any]) -> str:
-    written = [step["component"], step["op"], sendable(step.get("args") or {})]
+def digest(component: str, op: str, args: object) -> str:
+    written = [component, op, sendable(args)]
     return hashlib.sha256(json.dumps(written, sort_keys=True).encode()).hexdigest()
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from g6.core.kernel.schemas import resolve
+from g6.core.planning import resolve
 
 KINDS = ("string", "number", "boolean", "array", "object", "null")
 

@@ -7,29 +7,17 @@ from g6.core.suggest import did_you_mean
 from g6.navigator.catalog import Target
 from g6.navigator.clearance.arguments import Arguments, Slot
 from g6.navigator.codes import BAD_REFERENCE, TYPE_MISMATCH, UNPROVED
-from g6.navigator.schemas.fit import Fit, fit, stand_in
+from g6.navigator.schemas.fit import Fit, fit
+from g6.navigator.schemas.replies import reply_shapes
 from g6.navigator.schemas.shapes import (
     Location,
-    Schema,
     Shape,
     Shapes,
     describe,
     distinct,
     dotted,
-    parameter_at,
 )
 from g6.navigator.steps.references import BadReference, fill, list_index, parse_reference
-
-_TEXT = {"type": "string"}
-_ENVELOPE = {
-    "completion_state": _TEXT,
-    "warning_card": {
-        "type": "object",
-        "properties": {"code": _TEXT, "message": _TEXT, "next": _TEXT},
-        "required": ["code", "message"],
-        "additionalProperties": False,
-    },
-}
 
 Source = tuple[Target, bool | None]
 """A step's op, and whether it is a dry run; None when a reference decides that."""
@@ -41,7 +29,7 @@ class _Link:
 
     code: str | None = None
     reason: str = ""
-    sealable: bool = False
+    may_be_null: bool = True
 
 
 class DataFlow:
@@ -67,21 +55,19 @@ class DataFlow:
     def _slot(self, target: Target | None, location: Location) -> Slot:
         key = (target, location)
         if key not in self._slots:
-            schema = target.contract.schema if target and target.contract else True
-            wanted, fork = parameter_at(Schema(schema, schema), location)
-            self._slots[key] = Slot(dotted(location) or "args", wanted, fork, stand_in(wanted))
+            self._slots[key] = Slot.at(target, location)
         return self._slots[key]
 
     def _check(self, marker: dict[Any, Any], slot: Slot, arguments: Arguments) -> None:
         try:
             reference = parse_reference(marker, earlier=len(self.sources))
         except BadReference as bad:
-            arguments.sealable = False
+            arguments.may_be_null = True
             arguments.note(BAD_REFERENCE, f"`{slot.name}`: {bad}", slot.name)
             return
         key = (self.sources[reference.step], reference.path, slot)
         link = self._links.get(key) or self._links.setdefault(key, self._link(*key))
-        arguments.sealable &= link.sealable
+        arguments.may_be_null |= link.may_be_null
         if link.code:
             arguments.note(link.code, f"`{slot.name}`: {reference} {link.reason}", slot.name)
 
@@ -89,7 +75,7 @@ class DataFlow:
         if source is None:
             return _Link(UNPROVED, "can't be checked until that step is mended.")
         if source not in self._outputs:
-            self._outputs[source] = _output_of(*source)
+            self._outputs[source] = reply_shapes(*source)
         output = self._outputs[source]
         if output is None:
             return _Link(UNPROVED, f"is not described: `{source[0].name}` declares no output schema.")
@@ -107,30 +93,14 @@ def _compared(given: Shapes, always_there: bool, slot: Slot) -> _Link:
     types = f"is {describe(given)}, and the op takes {describe(slot.wanted)}"
     if fits is Fit.NEVER:
         return _Link(TYPE_MISMATCH, f"{types}, so it can't fit.")
-    kinds = {shape.kind for shape in given}
-    sealable = not any("const" in shape.keywords and shape.kind in kinds for shape in slot.wanted)
+    may_be_null = all(any(shape.kind == "null" for shape in side) for side in (given, slot.wanted))
     if not always_there:
-        return _Link(UNPROVED, "may be absent.", sealable)
+        return _Link(UNPROVED, "may be absent.", may_be_null)
     if fits is Fit.MAYBE or slot.fork is not None:
         return _Link(
-            UNPROVED, f"{types}; whether it fits, constraints included, depends on the value.", sealable
+            UNPROVED, f"{types}; whether it fits, constraints included, depends on the value.", may_be_null
         )
-    return _Link(sealable=sealable)
-
-
-def _output_of(target: Target, dry_run: bool | None) -> Shapes | None:
-    real = target.contract.output_schema if target.contract else None
-    preview = (target.declared and target.declared.output_schema(dry_run=True)) or real
-    schemas = [real, preview] if dry_run is None else [preview if dry_run else real]
-    if None in schemas:
-        return None
-    shapes = tuple(shape for schema in schemas for shape in Schema(schema, schema).shapes)
-    return tuple(map(_with_envelope, shapes)) if target.declared else shapes
-
-
-def _with_envelope(shape: Shape) -> Shape:
-    added = {"properties": {**shape.properties, **_ENVELOPE}, "required": [*shape.required, *_ENVELOPE]}
-    return Shape(shape.kind, {**shape.keywords, **added}, shape.root)
+    return _Link(may_be_null=may_be_null)
 
 
 def _output_at(output: Shapes, path: tuple[str, ...]) -> tuple[Shapes, bool]:

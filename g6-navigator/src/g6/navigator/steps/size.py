@@ -1,12 +1,9 @@
-"""How large a plan may be, and the one pass over its arguments that measures them."""
+"""The one pass over a plan's arguments that measures them."""
 
 from typing import Any
 
+from g6.navigator.limits import MAX_DEPTH, MAX_VALUES
 from g6.navigator.steps.references import FROM, LITERAL
-
-MAX_STEPS = 10_000
-MAX_DEPTH = 64
-MAX_VALUES = 2_000_000
 
 _CONTAINERS = (dict, list, tuple)
 

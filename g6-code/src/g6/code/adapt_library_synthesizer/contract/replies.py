@@ -100,6 +100,7 @@ class Written(Output):
     destination: str
     written: list[str]
     total_bytes: int
+    new_folders: int = Field(0, description="How many folders were made, from the destination upwards.")
 
     def card(self) -> WarningCard:
         return WarningCard(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from g6.code.adapt_library_synthesizer import codes, file_maps
 from g6.code.adapt_library_synthesizer.contract.params import (
@@ -42,6 +42,12 @@ _ORACLE_IS_USABLE: list[Callable[..., None]] = [
     need.checks_are_supported,
     need.properties_can_run,
 ]
+
+
+def _remove_files(params: WriteParams, reply: Mapping[str, Any], call: Call) -> None:
+    # The reply's path is absolute, so it holds even if the plan is resumed from another folder.
+    destination = call.policy.confine(Path(reply["destination"]))
+    file_maps.remove(file_maps.encode(params.files), destination, reply.get("new_folders", 0))
 
 
 class AdaptLibrarySynthesizerInput(BlockInput):
@@ -237,6 +243,7 @@ class AdaptLibrarySynthesizerBlock(Block):
         example={"files": cases.FILES, "destination": "sum_values"},
         cases=cases.WRITE,
         preconditions=[need.files_are_within_limits, need.destination_is_vacant_under_a_root],
+        inverse=_remove_files,
     )
     def write_files(self, params: WriteParams) -> Written | DryRun:
         """Write files into a new or empty folder under a root, all or nothing."""
@@ -244,8 +251,13 @@ class AdaptLibrarySynthesizerBlock(Block):
         size = sum(map(len, encoded.values()))
         if params.dry_run:
             return DryRun(would=f"Write {len(encoded)} file(s), {size:,} bytes, to {params.destination}.")
-        file_maps.write(encoded, params.destination)
-        return Written(destination=str(params.destination), written=sorted(encoded), total_bytes=size)
+        new_folders = file_maps.write(encoded, params.destination)
+        return Written(
+            destination=str(params.destination),
+            written=sorted(encoded),
+            total_bytes=size,
+            new_folders=new_folders,
+        )
 
 
 def _facts(backend: Backend) -> BackendFacts:

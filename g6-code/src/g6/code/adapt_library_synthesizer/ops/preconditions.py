@@ -8,7 +8,7 @@ from g6.code.adapt_library_synthesizer.extras import require_installed
 from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property
 from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.code.adapt_library_synthesizer.pipeline.configured_caller import ConfiguredCaller
-from g6.core import Call, Refusal
+from g6.core import Call, Refusal, precondition
 from g6.core.files import require_vacant
 from g6.core.sandbox import sandbox_is_available
 
@@ -102,16 +102,19 @@ def paper_can_be_read(self: "Synthesizer", url: str, dry_run: bool) -> None:
             require_installed("pypdf")
 
 
+@precondition(by_keys=["files"])
 def files_are_within_limits(files: dict[str, str]) -> None:
     file_maps.encode(files)
 
 
+@precondition(by_keys=["files"])
 def implementation_is_given(self: "Synthesizer", kind: str, files: dict[str, str]) -> None:
     sources = self.backend(kind).source_files
     if not any(name in files for name in sources):
         raise Refusal(codes.BAD_FILES, f"`files` has no {' or '.join(sources)}, which `{kind}` checks.")
 
 
+@precondition(vacant=["destination"])
 def destination_is_vacant_under_a_root(destination: Path, call: Call) -> None:
     call.policy.within_roots(destination)
     require_vacant(destination)

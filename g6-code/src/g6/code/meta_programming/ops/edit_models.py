@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from g6.code.meta_programming.codes import EDIT_APPLIED, EDIT_UNDONE, EDITS_LISTED
-from g6.core import DryRun, Output, Params, PathParam, WarningCard
+from g6.core import BadCombination, DryRun, Output, Params, PathParam, WarningCard
 
 
 class ApplyEditParams(Params):
@@ -19,7 +19,7 @@ class ApplyEditParams(Params):
     @model_validator(mode="after")
     def _has_one_edit(self) -> Self:
         if (self.edit_id is None) == (self.edit is None):
-            raise ValueError("give exactly one of `edit_id` and `edit`")
+            raise BadCombination("give exactly one of `edit_id` and `edit`")
         return self
 
 

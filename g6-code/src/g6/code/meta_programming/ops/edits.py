@@ -1,5 +1,8 @@
 """The ops that write an edit, take it back, write it again, and list those written."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from g6.code.meta_programming.codes import EDIT_EXPIRED, EDIT_STALE
 from g6.code.meta_programming.ops.edit_models import (
     Applied,
@@ -20,11 +23,18 @@ _EDIT = {
 }
 
 
+def _take_back(params: ApplyEditParams, reply: Mapping[str, Any], call: Call) -> None:
+    from g6.code.meta_programming.ops.writing import undo
+
+    undo(UndoEditParams(edit_id=reply["edit_id"], dry_run=False), call)
+
+
 @op(
     effect="local_write",
     sensitive=True,
     maturity="stable",
     job="write a previewed edit",
+    inverse=_take_back,
     keywords="write save commit previewed rename refactoring changes to disk files",
     example={"edit": _EDIT},
     example_files={"m.py": "a=1"},

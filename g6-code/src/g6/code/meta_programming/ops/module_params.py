@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from g6.core import Params, PathParam
+from g6.core import BadCombination, Params, PathParam
 
 
 class ModuleParams(Params):
@@ -14,5 +14,5 @@ class ModuleParams(Params):
     @model_validator(mode="after")
     def _has_one_module(self) -> Self:
         if (self.source is None) == (self.path is None):
-            raise ValueError("give exactly one of `source` and `path`")
+            raise BadCombination("give exactly one of `source` and `path`")
         return self

@@ -51,6 +51,7 @@ def references(params: ReferencesParams, call: Call) -> References:
 
 @op(
     effect="read",
+    subject="edit_id",
     cost="medium",
     maturity="stable",
     keywords="refactor across files whole project repository codebase everywhere method attribute field "
@@ -87,6 +88,7 @@ def rename_symbol(params: RenameSymbolParams, call: Call) -> ProjectEdit:
 
 @op(
     effect="read",
+    subject="edit_id",
     cost="medium",
     maturity="stable",
     keywords="move file folder package module relocate reorganize update fix imports python",

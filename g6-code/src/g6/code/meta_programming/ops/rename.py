@@ -36,6 +36,7 @@ _TALLY = (
 
 @op(
     effect="read",
+    subject="edit_id",
     maturity="stable",
     keywords="refactor change name variable function class parameter identifier local safely python file",
     example={"source": _TALLY, "old": "count", "new": "limit", "line": 1},

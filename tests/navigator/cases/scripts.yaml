@@ -1,0 +1,184 @@
+# Each script gets `import depot` as its first line. `issues` and `unproved` are [line, code] and lines;
+# a script with neither must pass and run, and give `value` if the case has one.
+loops and templates:
+  script: |
+    total = 0
+    for item in ["tea", "rice"]:
+        total += depot.look(item=f"green {item}")["count"]
+    {"total": total, "sorted": {2, 1}, 3: (1, 2)}
+  value: {total: 19, sorted: [1, 2], "3": [1, 2]}
+a caught refusal:
+  script: |
+    try:
+        depot.look(item="nothing")
+    except RuntimeError as error:
+        said = str(error)
+    said
+  value: "G6_E_DEPOT_NO_STOCK: There is none."
+a computed argument is validated before its call:
+  script: |
+    try:
+        depot.quote(code="a" * 4)
+    except RuntimeError as error:
+        code = str(error).split(":")[0]
+    code
+  unproved: [3]
+  value: G6_E_INPUT_VALIDATION
+other ways to import:
+  script: |
+    import depot as d
+    from depot import look as count
+    [d.look(item="a")["count"], count(item="ab")["count"]]
+  value: [1, 2]
+a local of the same name is not the module:
+  script: |
+    def size(depot):
+        return len(depot)
+    [size("abc"), [depot.upper() for depot in "a"], depot.look(item="a")["item"]]
+  value: [3, [A], a]
+keywords from a dict:
+  script: |
+    options = {"item": "tea"}
+    [depot.look(**options)["count"], depot.look(**{"item": "a"})["count"]]
+  value: [3, 1]
+a reply is a plain dict:
+  script: |
+    def count(reply: dict) -> int:
+        return reply["count"]
+    reply = depot.look(item="tea")
+    reply["mine"] = 1
+    reply.pop("tags")
+    [count(reply), [reply[key] for key in "item count".split()]]
+  value: [3, [tea, 3]]
+builtins that the type checker lacks:
+  script: 'list(map(str, filter(None, [0, 1]))) + [format(2, "02d")]'
+  value: ["1", "02"]
+lists and tuples that may fit:
+  script: |
+    tags = depot.look(item="a")["tags"]
+    depot.quote(tags=tuple(tags), sizes=[len(tags)], weight=len(tags))["asked"]["tags"]
+  value: [dry]
+what may be None is only a doubt:
+  script: |
+    import re
+    re.match("a", "a").group(0)
+    re.match("a", "a")[0]
+    note = depot.look(item="a")["note"]
+    False if note is None and re.match("a", "a") else depot.look(item=note)
+  unproved: [3, 4, 6]
+a seeded generator is no chance:
+  script: |
+    import random
+    random.Random(1).randrange(1)
+  value: 0
+
+every problem at once:
+  script: |
+    depot.lok(item="a")
+    depot.look(iten="a")
+    depot.look(item="a", shelf="botom")["cuont"]
+    import depott
+    totl
+  issues: [[2, NAV_UNKNOWN_OP], [3, INPUT_VALIDATION], [3, INPUT_VALIDATION], [4, INPUT_VALIDATION],
+    [4, NAV_BAD_REFERENCE], [5, UNKNOWN_COMPONENT], [6, NAV_SCRIPT_INVALID]]
+  says: ["`look`?", "`item`?", "`bottom`?", "`count`?", "`depot`?"]
+on a branch that never runs:
+  script: |
+    if False:
+        depot.look(item=3)
+    def unused():
+        return [depot.quote(least=2, most=1) for _ in ()]
+  issues: [[3, INPUT_VALIDATION], [5, INPUT_VALIDATION]]
+a comment does not switch the contract off:
+  script: "depot.look(item=3)  # type: ignore"
+  issues: [[2, INPUT_VALIDATION]]
+a constant is a literal:
+  script: |
+    SHELF = "middle"
+    depot.look(item="a", shelf=SHELF)
+  issues: [[3, INPUT_VALIDATION]]
+a name that is bound twice is not a constant:
+  script: |
+    shelf = "middle"
+    shelf = "top"
+    depot.look(item="a", shelf=shelf)["count"]
+  value: 1
+literal parts beside computed ones:
+  script: 'depot.quote(to={"stret": str(1)}, tags=[1, str(2)])'
+  issues: [[2, INPUT_VALIDATION], [2, INPUT_VALIDATION], [2, INPUT_VALIDATION]]
+computed values that can't fit:
+  script: |
+    stock = depot.look(item="é")
+    "é" and depot.look(item=stock["count"])
+    depot.quote(tags=stock["item"])
+    depot.quote(sizes=stock["tags"])
+    depot.look(item=stock)
+  issues: [[3, NAV_TYPE_MISMATCH], [4, NAV_TYPE_MISMATCH], [5, NAV_TYPE_MISMATCH], [6, NAV_TYPE_MISMATCH]]
+  says: [Pick a key]
+keys of a reply:
+  script: |
+    stock = depot.look(item="a")
+    stock["crates"][0]["wieght"]
+    stock.count
+    depot.pack(destination="box")["folder"]
+  issues: [[3, NAV_BAD_REFERENCE], [4, NAV_TYPE_MISMATCH], [5, NAV_BAD_REFERENCE]]
+  says: ['write `["count"]`', "dry_run=False"]
+arguments by position:
+  script: depot.look("tea")
+  issues: [[2, INPUT_VALIDATION]]
+  says: ["keyword arguments only: item, shelf"]
+a rule on which arguments are given:
+  script: 'depot.quote(to={"street": f"{1}"}, either="x")'
+  issues: [[2, INPUT_VALIDATION]]
+an op that is imported and does not exist:
+  script: |
+    from depot import lok
+    lok()
+  issues: [[2, NAV_UNKNOWN_OP]]
+ways to hide a call:
+  script: |
+    alias = depot.pack
+    getattr(depot, "pack")()
+    modules = [depot]
+    eval("1")
+    locals()
+    from depot import *
+    from depot import look
+    sorted([], key=look)
+  issues: [[2, NAV_HIDDEN_CALL], [3, NAV_HIDDEN_CALL], [4, NAV_HIDDEN_CALL], [5, NAV_HIDDEN_CALL],
+    [6, NAV_HIDDEN_CALL], [7, NAV_HIDDEN_CALL], [9, NAV_HIDDEN_CALL]]
+rebinding a module:
+  script: |
+    def swap():
+        global depot
+        depot = None
+  issues: [[4, NAV_HIDDEN_CALL]]
+files and clocks:
+  script: |
+    import datetime, os, time
+    from pathlib import Path
+    open("a")
+    Path("a").read_text()
+    datetime.datetime.now()
+    time.sleep(1)
+    os.environ
+    Path("a/b.c").suffix, os.path.join("a", "b")
+  issues: [[4, NAV_OUTSIDE_SCRIPT], [5, NAV_OUTSIDE_SCRIPT], [6, NAV_OUTSIDE_SCRIPT], [7, NAV_OUTSIDE_SCRIPT],
+    [8, NAV_OUTSIDE_SCRIPT]]
+Python that Monty lacks:
+  script: |
+    import subprocess
+    import io
+    from typing import TypedDict
+    class Stop(Exception): pass
+    next(x for x in "a")
+    def numbers():
+        yield 1
+  issues: [[2, NAV_SCRIPT_INVALID], [3, NAV_SCRIPT_INVALID], [4, NAV_SCRIPT_INVALID], [5, NAV_SCRIPT_INVALID],
+    [6, NAV_SCRIPT_INVALID], [8, NAV_SCRIPT_INVALID]]
+a syntax error:
+  script: "for x in:"
+  issues: [[2, NAV_SCRIPT_INVALID]]
+awaiting an op:
+  script: await depot.look(item="a")
+  issues: [[2, NAV_TYPE_MISMATCH]]
