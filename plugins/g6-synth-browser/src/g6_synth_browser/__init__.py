@@ -1,0 +1,1 @@
+"""Browser tasks for `g6-synth`: seeded web sites, solved through the real Playwright MCP server."""
