@@ -80,7 +80,11 @@ def model_endpoint(*replies, then=None):
         if not isinstance(reply, Say):
             reply = Say(reply if isinstance(reply, str) else json.dumps(reply))
         closed.wait(reply.delay)
-        send(handler, json.dumps(_completion(reply, request["model"], number)).encode(), 200, headers)
+        completion = _completion(reply, request["model"], number)
+        if request.get("stream"):
+            send(handler, _as_one_event(completion).encode(), 200, {"Content-Type": "text/event-stream"})
+        else:
+            send(handler, json.dumps(completion).encode(), 200, headers)
 
     with loopback_server(respond) as port:
         endpoint.url = f"http://127.0.0.1:{port}/v1"
@@ -88,6 +92,14 @@ def model_endpoint(*replies, then=None):
             yield endpoint
         finally:
             closed.set()
+
+
+def _as_one_event(completion):
+    (choice,) = completion["choices"]
+    choice["delta"] = choice.pop("message")
+    for index, call in enumerate(choice["delta"].get("tool_calls", ())):
+        call["index"] = index
+    return f"data: {json.dumps(completion | {'object': 'chat.completion.chunk'})}\n\ndata: [DONE]\n\n"
 
 
 def _completion(reply, model, number):

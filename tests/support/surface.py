@@ -17,6 +17,8 @@ from g6.core.kernel import hookspecs
 from support.reference import definitions_of_codes, source_modules
 
 RELEASED = Path(__file__).resolve().parents[1] / "public_surface.txt"
+# These import only beside their stack, so tests/stacks holds their names in place.
+NEED_A_STACK = {"g6_taskset", "synth.adapters.inspect_ai", "synth.adapters.verifiers"}
 
 
 def current():
@@ -29,7 +31,7 @@ def current():
         for name, op in component.known_ops.items():
             surface |= _op(f"op:{component.name}.{name}", op)
     for name, file in source_modules():
-        if "\n__all__ = " in file.read_text(encoding="utf-8"):
+        if "\n__all__ = " in file.read_text(encoding="utf-8") and name not in NEED_A_STACK:
             module = importlib.import_module(name)
             for exported in module.__all__:
                 surface |= _python(f"{name}.{exported}", getattr(module, exported))

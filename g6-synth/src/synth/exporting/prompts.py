@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from synth.evaluation.trajectory import Instruction
-from synth.exporting.chat import ChatStyle, chat_messages
+from synth.evaluation.prompts import prompt_rows
 from synth.exporting.dataset import Export, Row, characters_in, write_dataset
 from synth.exporting.splits import Origin, Splitter
 from synth.service import Task
@@ -13,12 +12,8 @@ from synth.service import Task
 def export_prompts(tasks: Sequence[Task], folder: Path, splitter: Splitter) -> Export:
     """The same tasks and seed are split as their trajectories are."""
     placements = splitter.place([Origin(task.category_id, task.digests()[0]) for task in tasks])
-    prompts = [
-        {"prompt": chat_messages([Instruction(task.prompt)], ChatStyle()), "task": task.name}
-        for task in tasks
-    ]
     rows = (
         Row(placement.split, fields, characters_in(fields["prompt"]))
-        for fields, placement in zip(prompts, placements, strict=True)
+        for fields, placement in zip(prompt_rows(tasks), placements, strict=True)
     )
     return write_dataset(rows, folder, "characters", rows_are="prompts", left_out={})

@@ -1,0 +1,1 @@
+"""Tasks as environments of other stacks. Each module needs its stack, and knows no service by name."""

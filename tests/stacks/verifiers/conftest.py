@@ -1,0 +1,1 @@
+from support.stacks import benchmark, dying_server  # noqa: F401
