@@ -1,0 +1,157 @@
+"""A chain of parts over a table, and how one is drawn in which every rule matters."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+from synth.blueprint import Discard
+from synth.composing.catalogue import Catalogue
+from synth.composing.levels import Level
+from synth.composing.parts.base import Stage, Step
+from synth.composing.parts.delivering import Delivery, Outcome
+from synth.composing.picking import Picker, Unfit, require
+from synth.composing.tables import MEMBERS, Rows, Table
+from synth.composing.worlds.world import Facts
+
+_CHAIN_TRIES = 300
+_PART_TRIES = 25
+_FEWEST_ROWS = 3
+# A step that drops nearly everything would leave the later ones little to decide.
+_LEAST_SHARE_SELECTED = 0.5
+
+
+class Link(NamedTuple):
+    step: Step
+    before: Table
+    after: Table
+    used: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Chain:
+    facts: Facts
+    links: Sequence[Link]
+    delivery: Delivery
+    delivered_columns: Sequence[str]
+
+    @property
+    def result(self) -> Table:
+        return self.links[-1].after
+
+    @cached_property
+    def answer(self) -> Outcome:
+        return self.delivery.outcome(self.result.rows)
+
+    @property
+    def used(self) -> list[str]:
+        return [*(name for link in self.links for name in link.used), *self.delivered_columns]
+
+    @property
+    def counted(self) -> Rows:
+        """The records that reach the answer, by themselves or in a group."""
+        return [member for row in self.result.rows for member in row.get(MEMBERS, [row])]
+
+    def outcome_from(self, rows: Rows, start: int = 0) -> Outcome:
+        """The answer if the step at `start` got these rows."""
+        for link in self.links[start:]:
+            rows = link.step.apply(rows, self.facts.registers)
+        return self.delivery.outcome(rows)
+
+    def outcome_with(self, index: int, step: Step | None) -> Outcome:
+        """The answer with another step, or none, in place of the one at `index`."""
+        rows = self.links[index].before.rows
+        return self.outcome_from(step.apply(rows, self.facts.registers) if step else rows, index + 1)
+
+    def misreadings(self) -> Iterator[tuple[str, Outcome]]:
+        """For each rule that is stated, the answer of someone who ignores it."""
+        for name, delivery in self.delivery.misreadings().items():
+            yield f"{self.delivery.key}: {name}", delivery.outcome(self.result.rows)
+        for index, link in enumerate(self.links):
+            for name, step in link.step.misreadings().items():
+                yield f"{link.step.key}: {name}", self.outcome_with(index, step)
+
+    def slips(self) -> Iterator[tuple[str, Outcome]]:
+        for index, link in enumerate(self.links):
+            for name, step in link.step.slips().items():
+                if (outcome := self.outcome_with(index, step)) != self.answer:
+                    yield f"{link.step.key}: {name}", outcome
+
+
+def linked(step: Step, table: Table, facts: Facts, used: Sequence[str]) -> Link:
+    rows = step.apply(table.rows, facts.registers)
+    shape = step.shape(replace(table, unused=[name for name in table.unused if name not in used]))
+    return Link(step, table, replace(shape, rows=rows), used)
+
+
+def draw_link(part: type[Step], table: Table, facts: Facts, rng: Random) -> Link:
+    """Raises `Unfit` unless the part does something here, and leaves enough to go on with."""
+    pick = Picker(facts, table, rng)
+    link = linked(part.draw(pick), table, facts, pick.used)
+    left = len(link.after.rows)
+    require(left >= _FEWEST_ROWS)
+    require(left != len(table.rows) or link.after.columns.keys() != table.columns.keys())
+    require(part.stage != "select" or left >= len(table.rows) * _LEAST_SHARE_SELECTED)
+    return link
+
+
+def draw_chain(facts: Facts, level: Level, parts: Catalogue, rng: Random, opening: Sequence[Link] = ()) -> Chain:
+    """A chain that starts with `opening`, and whose answer changes if any one of its rules is ignored."""
+    length = rng.choice(level.steps)
+    for _ in range(_CHAIN_TRIES):
+        try:
+            chain = draw_any_chain(facts, length, level, parts, rng, opening)
+        except Unfit:
+            continue
+        if all(outcome != chain.answer for _, outcome in chain.misreadings()):
+            return chain
+    raise Discard("no chain was found in which every rule matters")
+
+
+def draw_any_chain(
+    facts: Facts, length: int, level: Level, parts: Catalogue, rng: Random, opening: Sequence[Link]
+) -> Chain:
+    """A well-typed chain, in which some rules may not matter. Raises `Unfit` at a dead end."""
+    links = list(opening)
+    for steps_left in range(length, 0, -1):
+        table = links[-1].after if links else facts.table
+        taken = {link.step.key for link in links}
+        weights = _stage_weights(table, steps_left, length, level)
+        for stage in rng.choices(list(weights), list(weights.values()), k=_PART_TRIES):
+            choices = [part for part in parts.steps if part.stage == stage and part.key not in taken]
+            try:
+                require(choices)
+                links.append(draw_link(rng.choice(choices), table, facts, rng))
+                break
+            except Unfit:
+                continue
+        else:
+            raise Unfit
+    table = links[-1].after
+    require(len(table.rows) <= level.longest_answer)
+    for part in rng.sample(parts.deliveries, len(parts.deliveries)):
+        pick = Picker(facts, table, rng)
+        try:
+            delivery = part.draw(pick)
+        except Unfit:
+            continue
+        if set(table.unused) <= set(pick.used):
+            return Chain(facts, links, delivery, pick.used)
+    raise Unfit
+
+
+def _stage_weights(table: Table, steps_left: int, length: int, level: Level) -> dict[Stage, float]:
+    """Joins and selections come early, and grouping and ranking late. New columns must find a use."""
+    late = steps_left <= max(2, length // 3)
+    adding = 0.3 if len(table.unused) >= min(2, steps_left) else 2
+    if table.ungrouped:
+        return {"select": 1, "join": adding / 2, "derive": adding / 3, "group": 3, "rank": 3}
+    shrinking = 3 if len(table.rows) > level.longest_answer else 1
+    return {
+        "select": 3,
+        "join": adding,
+        "derive": adding,
+        "group": 2.5 * shrinking * late,
+        "rank": 1.5 * shrinking * late,
+    }

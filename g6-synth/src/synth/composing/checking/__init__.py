@@ -1,0 +1,1 @@
+"""The verifier pieces. They are inlined into `verify.py`, and share no code with the oracles."""

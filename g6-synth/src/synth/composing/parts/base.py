@@ -1,0 +1,136 @@
+"""What every part has, and the steps that turn one table into the next."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, ClassVar, Literal, Self
+
+from synth.composing.picking import Picker
+from synth.composing.tables import Kind, Registers, Row, Rows, Table
+from synth.composing.worlds.world import Facts
+
+Stage = Literal["clean", "select", "join", "derive", "group", "rank", "deliver"]
+
+
+class Part(ABC):
+    """A frozen dataclass of plain data. Its fields are the keyword arguments of its verifier piece."""
+
+    key: ClassVar[str]
+    """The name in `synth.structure`: the class's, in snake case."""
+    stage: ClassVar[Stage]
+    verifier: ClassVar[ModuleType]
+    """Has a function named `key`, and is inlined into `verify.py`."""
+
+    def __init_subclass__(cls) -> None:
+        cls.key = vars(cls).get("key") or "_".join(re.findall("[A-Z][a-z0-9]*", cls.__name__)).lower()
+
+    @abstractmethod
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        """Ways to state the rule on one line, given the table that it starts from."""
+
+    def call(self) -> tuple[str, dict[str, Any]]:
+        """The verifier piece and its arguments."""
+        return self.key, dict(vars(self))
+
+
+class Step(Part):
+    """Its verifier piece is `key(rows, registers, **fields) -> rows`."""
+
+    @classmethod
+    @abstractmethod
+    def draw(cls, pick: Picker) -> Self:
+        """A step that suits `pick.table`. Raises `Unfit` if there is none."""
+
+    @abstractmethod
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        """The oracle. After another step's misreading it may get any rows, or none."""
+
+    def shape(self, table: Table) -> Table:
+        """`table` with the columns that this step leaves."""
+        return table
+
+    def misreadings(self) -> Mapping[str, "Step | None"]:
+        """For each rule that the wording states, the step without it. None leaves the step out.
+
+        A chain is kept only if every one of them changes the answer.
+        """
+        return {"left out": None}
+
+    def slips(self) -> Mapping[str, "Step"]:
+        """More mistakes, such as a bound that is off by one, which are tried if they change the answer."""
+        return {}
+
+    def registers(self) -> Sequence[str]:
+        """The names of the registers that it reads."""
+        return ()
+
+    def sql(self, source: str) -> str | None:
+        """The step as a PostgreSQL query of the relation `source`, if it has that form."""
+        return None
+
+
+class Select(Step):
+    """Keeps or drops each row on its own merits."""
+
+    stage = "select"
+
+    @abstractmethod
+    def keeps(self, row: Row) -> bool: ...
+
+    def condition(self) -> str | None:
+        """`keeps` in SQL."""
+        return None
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        return list(filter(self.keeps, rows))
+
+    def sql(self, source: str) -> str | None:
+        condition = self.condition()
+        return condition and f"SELECT * FROM {source} WHERE {condition}"
+
+
+@dataclass(frozen=True)
+class AddColumn(Step):
+    """Adds the column `name`. It can't be left out, so a subclass says how else it may be misread."""
+
+    kind: ClassVar[Kind] = "number"
+    name: str
+
+    @abstractmethod
+    def misreadings(self) -> Mapping[str, Step | None]: ...
+
+    def shape(self, table: Table) -> Table:
+        return table.with_column(self.name, self.kind)
+
+
+class Derive(AddColumn):
+    """Works a new column out from each row alone."""
+
+    stage = "derive"
+
+    @abstractmethod
+    def value(self, row: Row) -> object: ...
+
+    def expression(self) -> str | None:
+        """`value` in SQL."""
+        return None
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        return [{**row, self.name: self.value(row)} for row in rows]
+
+    def sql(self, source: str) -> str | None:
+        expression = self.expression()
+        return expression and f"SELECT *, {expression} AS {self.name} FROM {source}"
+
+
+def listed(values: Iterable[object], conjunction: str = "or") -> str:
+    """The values as code, in a phrase: `a`, `b` or `c`."""
+    *others, last = (f"`{value}`" for value in values)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def quoted(*values: str) -> str:
+    """SQL literals, with commas between them."""
+    return ", ".join("'" + value.replace("'", "''") + "'" for value in values)

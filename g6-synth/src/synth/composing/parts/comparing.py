@@ -1,0 +1,205 @@
+"""Steps that keep a row for how it stands to the others, so that they depend on all the steps before."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from synth.composing.checking import selections
+from synth.composing.parts.base import Step
+from synth.composing.picking import Picker, require
+from synth.composing.tables import Registers, Rows, Table, grouped
+from synth.composing.worlds.world import Facts, later
+
+
+class _Compare(Step):
+    stage = "select"
+    verifier = selections
+
+
+@dataclass(frozen=True)
+class AboveMedian(_Compare):
+    column: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        return cls(pick.column("number"))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Find the median `{self.column}` of the {table.nouns} that are left, and keep only those "
+            "that are above it.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        values = sorted(row[self.column] for row in rows)
+        return [row for row in rows if row[self.column] > values[(len(values) - 1) // 2]]
+
+    def sql(self, source: str) -> str:
+        median = f"SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY {self.column}) FROM {source}"
+        return f"SELECT * FROM {source} WHERE {self.column} > ({median})"
+
+
+@dataclass(frozen=True)
+class DropCommonest(_Compare):
+    column: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        column = pick.shared_column()
+        sizes = sorted(map(len, grouped(pick.table.rows, column).values()))
+        require(sizes[-1] > sizes[-2])
+        return cls(column)
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Find the `{self.column}` that is commonest among the {table.nouns} that are left, and drop "
+            f"the {table.nouns} that have it.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        groups = grouped(rows, self.column)
+        commonest = max(groups, key=lambda value: len(groups[value]), default=None)
+        return [row for row in rows if row[self.column] != commonest]
+
+    def sql(self, source: str) -> str:
+        commonest = f"SELECT mode() WITHIN GROUP (ORDER BY {self.column}) FROM {source}"
+        return f"SELECT * FROM {source} WHERE {self.column} <> ({commonest})"
+
+
+@dataclass(frozen=True)
+class SincePeak(_Compare):
+    column: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        pick.named("date")
+        column = pick.column("number")
+        values = sorted(row[column] for row in pick.table.rows)
+        require(values[-1] > values[-2])
+        return cls(column)
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Of the {table.nouns} that are left, find the one with the highest `{self.column}`. Drop "
+            "those whose `date` is earlier than its `date`.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        peak = max(rows, key=lambda row: row[self.column], default={})
+        return [row for row in rows if row["date"] >= peak["date"]]
+
+    def sql(self, source: str) -> str:
+        peak = f"SELECT date FROM {source} ORDER BY {self.column} DESC LIMIT 1"
+        return f"SELECT * FROM {source} WHERE date >= ({peak})"
+
+
+@dataclass(frozen=True)
+class Recurring(_Compare):
+    column: str
+    times: int
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        column = pick.shared_column()
+        sizes = sorted({len(group) for group in grouped(pick.table.rows, column).values()})
+        return cls(column, pick.one(sizes[1:3]))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Count the {table.nouns} that are left for each `{self.column}`, and keep only those of a "
+            f"`{self.column}` that has {self.times} or more.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        groups = grouped(rows, self.column)
+        return [row for row in rows if len(groups[row[self.column]]) >= self.times]
+
+    def slips(self) -> Mapping[str, Step]:
+        return {"one more asked for": replace(self, times=self.times + 1)}
+
+    def sql(self, source: str) -> str:
+        often = f"SELECT {self.column} FROM {source} GROUP BY 1 HAVING count(*) >= {self.times}"
+        return f"SELECT * FROM {source} WHERE {self.column} IN ({often})"
+
+
+@dataclass(frozen=True)
+class AllButFirst(_Compare):
+    column: str
+    order: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        pick.records_only()
+        return cls(pick.shared_column(), pick.table.key)
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"For each `{self.column}`, drop the {table.noun} with the lowest `{self.order}` among those "
+            "that are left.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        groups = grouped(rows, self.column)
+        return [row for row in rows if row is not groups[row[self.column]][0]]
+
+    def sql(self, source: str) -> str:
+        firsts = f"SELECT min({self.order}) FROM {source} GROUP BY {self.column}"
+        return f"SELECT * FROM {source} WHERE {self.order} NOT IN ({firsts})"
+
+
+@dataclass(frozen=True)
+class NotFollowed(_Compare):
+    link: str
+    target: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        return cls(pick.column("link"), pick.table.key)
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Look at `{self.link}` in all the {table.nouns} that are left at this point, and then drop "
+            f"every {table.noun} that is named there.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        followers = grouped(rows, self.link)
+        return [row for row in rows if row[self.target] not in followers]
+
+    def sql(self, source: str) -> str:
+        follower = f"SELECT FROM {source} other WHERE other.{self.link} = t.{self.target}"
+        return f"SELECT * FROM {source} t WHERE NOT EXISTS ({follower})"
+
+
+@dataclass(frozen=True)
+class CoolingOff(_Compare):
+    column: str
+    order: str
+    days: int
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        pick.named("date")
+        return cls(pick.shared_column(), pick.table.key, pick.rng.randint(2, 7))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Go through the {table.nouns} that are left in ascending order of `{self.order}`. Drop one if "
+            f"its `date` is fewer than {self.days} days after that of the last {table.noun} that this step "
+            f"kept with the same `{self.column}`.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        free_from: dict[str, str] = {}
+        kept = []
+        for row in rows:
+            if row["date"] >= free_from.get(row[self.column], ""):
+                free_from[row[self.column]] = later(row["date"], self.days)
+                kept.append(row)
+        return kept
+
+    def slips(self) -> Mapping[str, Step]:
+        return {"a day too long": replace(self, days=self.days + 1)}
+
+
+PARTS = (AboveMedian, DropCommonest, SincePeak, Recurring, AllButFirst, NotFollowed, CoolingOff)

@@ -1,0 +1,214 @@
+"""Steps that bring a column in from a register. Only a misreading leaves a row without a match."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from synth.composing.checking import columns
+from synth.composing.parts.base import AddColumn, Step
+from synth.composing.picking import Picker, require
+from synth.composing.tables import Registers, Row, Rows, Table, grouped
+from synth.composing.worlds.world import Facts
+
+
+@dataclass(frozen=True)
+class _Join(AddColumn):
+    stage = "join"
+    verifier = columns
+    register: str
+    on: str
+
+    def registers(self) -> Sequence[str]:
+        return (self.register,)
+
+    def entries(self, registers: Registers) -> dict[str, Row]:
+        return {entry[self.on]: entry for entry in registers[self.register].rows}
+
+
+@dataclass(frozen=True)
+class _FirstEntry(_Join):
+    """The mistake of reading one line of a register for every row."""
+
+    field: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        raise NotImplementedError
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return ()
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {}
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        return [{**row, self.name: registers[self.register].rows[0][self.field]} for row in rows]
+
+    def sql(self, source: str) -> str:
+        first = f"SELECT {self.field} FROM {self.register} ORDER BY id LIMIT 1"
+        return f"SELECT *, ({first}) AS {self.name} FROM {source}"
+
+
+@dataclass(frozen=True)
+class LookUpCategory(_Join):
+    kind = "category"
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        world = pick.facts.world
+        choices = [
+            (name, title, register.key)
+            for title, register in pick.facts.registers.items()
+            if title != world.records and "since" not in register.columns
+            if register.key in pick.table.columns
+            for name, kind in register.columns.items()
+            if kind == cls.kind and name not in pick.table.columns
+        ]
+        name, title, on = pick.one([each for each in choices if each[2] in pick.table.unused] or choices)
+        return cls(name, title, pick.named(on))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        place = facts.cite(self.register)
+        return (
+            f"Give each {table.noun} the `{self.name}` that {place} lists for its `{self.on}`.",
+            f"Look up each {table.noun}'s `{self.on}` in {place}, and take its `{self.name}` from there.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        entries = self.entries(registers)
+        return [{**row, self.name: entries[row[self.on]][self.name]} for row in rows if row[self.on] in entries]
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {"one entry for all": _FirstEntry(self.name, self.register, self.on, self.name)}
+
+    def sql(self, source: str) -> str:
+        return f"SELECT t.*, r.{self.name} FROM {source} t JOIN {self.register} r USING ({self.on})"
+
+
+class LookUpNumber(LookUpCategory):
+    kind = "number"
+
+
+@dataclass(frozen=True)
+class LookUpAsOf(_Join):
+    kind = "category"
+    latest: bool = False
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        world = pick.facts.world
+        pick.named("date")
+        return cls(world.history[0], f"{world.party}_history", pick.named(world.party))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Give each {table.noun} the `{self.name}` that its `{self.on}` had on the {table.noun}'s "
+            f"`date`. In {facts.cite(self.register)}, an entry holds from its `since` day until that "
+            f"{self.on}'s next entry begins.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        history = grouped(registers[self.register].rows, self.on)
+
+        def then(row: Row) -> object:
+            begun = [entry for entry in history[row[self.on]] if self.latest or entry["since"] <= row["date"]]
+            return begun[-1][self.name]
+
+        return [{**row, self.name: then(row)} for row in rows if row[self.on] in history]
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {"the latest entry taken": replace(self, latest=True)}
+
+    def call(self) -> tuple[str, dict[str, object]]:
+        return self.key, {"name": self.name, "register": self.register, "on": self.on}
+
+    def sql(self, source: str) -> str:
+        begun = "" if self.latest else " AND r.since <= t.date"
+        entries = f"SELECT r.{self.name} FROM {self.register} r WHERE r.{self.on} = t.{self.on}{begun}"
+        return f"SELECT t.*, ({entries} ORDER BY r.since DESC LIMIT 1) AS {self.name} FROM {source} t"
+
+
+@dataclass(frozen=True)
+class TopParent(_Join):
+    kind = "party"
+    hops: int = 99
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        world = pick.facts.world
+        return cls(f"head_{world.party}", world.parties, pick.named(world.party))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Find each {table.noun}'s `{self.name}`: start at its `{self.on}` in "
+            f"{facts.cite(self.register)}, and follow `parent` until you reach one that has none, which may "
+            "be the one you started at.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        entries = self.entries(registers)
+
+        def head(code: str, hops: int) -> str:
+            parent = entries[code]["parent"]
+            return head(parent, hops - 1) if parent and hops else code
+
+        return [{**row, self.name: head(row[self.on], self.hops)} for row in rows if row[self.on] in entries]
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {"parents ignored": replace(self, hops=0)}
+
+    def slips(self) -> Mapping[str, Step]:
+        return {"only one parent followed": replace(self, hops=1)}
+
+    def call(self) -> tuple[str, dict[str, object]]:
+        return self.key, {"name": self.name, "register": self.register, "on": self.on}
+
+    def sql(self, source: str) -> str:
+        climb = (
+            f"WITH RECURSIVE up AS (SELECT t.{self.on} AS code, 0 AS hops UNION ALL "
+            f"SELECT r.parent, hops + 1 FROM up JOIN {self.register} r ON r.{self.on} = code "
+            f"WHERE r.parent IS NOT NULL AND hops < {self.hops}) SELECT code FROM up ORDER BY hops DESC LIMIT 1"
+        )
+        return f"SELECT t.*, ({climb}) AS {self.name} FROM {source} t"
+
+
+@dataclass(frozen=True)
+class FromOrigin(_Join):
+    kind = "category"
+    field: str
+    hops: int = 99
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        world = pick.facts.world
+        pick.named("follows")
+        field = pick.named(pick.one(list(world.categories)))
+        require(pick.table.ungrouped is None)
+        return cls(f"original_{field}", world.records, world.key, field)
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Find each {table.noun}'s `{self.name}`: go back along `follows`, through {table.nouns} of any "
+            f"date and whether or not a step has dropped them, to the {table.noun} that follows none, and "
+            f"take its `{self.field}`. One that follows none has its own.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        entries = self.entries(registers)
+
+        def origin(row: Row, hops: int) -> Row:
+            return origin(entries[row["follows"]], hops - 1) if row["follows"] and hops else row
+
+        return [{**row, self.name: origin(row, self.hops)[self.field]} for row in rows]
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {"links ignored": replace(self, hops=0)}
+
+    def slips(self) -> Mapping[str, Step]:
+        return {"only one link followed": replace(self, hops=1)}
+
+    def call(self) -> tuple[str, dict[str, object]]:
+        return self.key, {"name": self.name, "register": self.register, "on": self.on, "field": self.field}
+
+
+PARTS = (LookUpCategory, LookUpNumber, LookUpAsOf, TopParent, FromOrigin)

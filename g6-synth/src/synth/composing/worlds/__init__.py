@@ -1,0 +1,1 @@
+"""Worlds: what the records of a task are about, and how they lie in files."""
