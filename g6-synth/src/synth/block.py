@@ -16,7 +16,7 @@ def generate_tasks(
     n: int = 13,
     seed: int = 0,
     types: Sequence[str] | None = None,
-    difficulty: Literal["easy", "standard", "hard"] = "standard",
+    difficulty: Literal["easy", "standard", "hard", "expert"] = "standard",
     use_llm: bool = False,
     model: str | None = None,
     solutions: str | Path | None = None,

@@ -27,10 +27,10 @@ def _split_types(context: click.Context, option: click.Parameter, text: str | No
 )
 @click.option(
     "--difficulty",
-    type=click.Choice(["easy", "standard", "hard"], case_sensitive=False),
+    type=click.Choice(["easy", "standard", "hard", "expert"], case_sensitive=False),
     default="standard",
     show_default=True,
-    help="Size, depth and traps.",
+    help="Size, depth and traps. `expert` needs --types composed.",
 )
 @click.option("--out", type=_FOLDER, default=".", help="Gets tasks/ and test_environments/.  [default: here]")
 @click.option("--solutions", type=_FOLDER, help="Keep each solved environment in this folder.")

@@ -17,7 +17,9 @@ class GenerateParams(Params):
     types: list[str] | None = Field(
         None, min_length=1, description="Generators to take in turn; by default every filesystem one."
     )
-    difficulty: Literal["easy", "standard", "hard"] = Field("standard", description="Size, depth and traps.")
+    difficulty: Literal["easy", "standard", "hard", "expert"] = Field(
+        "standard", description="Size, depth and traps. `expert` needs the type `composed`."
+    )
     use_llm: bool = Field(False, description="Have the configured model write names and prose.")
     solutions: PathParam | None = Field(None, description="A folder for each task's solved environment.")
     jobs: int = Field(1, ge=1, le=256, description="How many processes to use.")

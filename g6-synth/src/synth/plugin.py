@@ -44,6 +44,15 @@ def g6_task_services() -> list[object]:
 
 @hookimpl
 def g6_task_generators() -> list[type]:
+    from synth.composing.generator import Composed
     from synth.services.filesystem.generators import GENERATORS
 
-    return list(GENERATORS)
+    return [*GENERATORS, Composed]
+
+
+@hookimpl
+def g6_task_parts() -> list[object]:
+    from synth.composing.parts import PARTS
+    from synth.composing.worlds.builtin import WORLDS
+
+    return [*PARTS, *WORLDS]

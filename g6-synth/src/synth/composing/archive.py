@@ -25,7 +25,11 @@ def make_mess(
     free = {row[key]: row for row in facts.table.rows}
     # Records outside the scope are spoiled too, or the mess would show which ones matter.
     outside = level.victims * (len(free) - len(scope)) // len(scope) // 2
-    pools = [(chain.counted, (level.victims + 1) // 2), (scope, level.victims), (facts.table.rows, level.victims + outside)]
+    pools = [
+        (chain.counted, (level.victims + 1) // 2),
+        (scope, level.victims),
+        (facts.table.rows, level.victims + outside),
+    ]
 
     def victims() -> Rows:
         chosen: dict[str, Row] = {}
@@ -42,7 +46,9 @@ def make_mess(
                 planting = mess.plant(site)
             except Unfit:
                 continue
-            outcomes = {f"{mess.key}: {name}": chain.outcome_from(rows) for name, rows in planting.misreadings.items()}
+            outcomes = {
+                f"{mess.key}: {name}": chain.outcome_from(rows) for name, rows in planting.misreadings.items()
+            }
             if chain.answer not in outcomes.values():
                 plantings.append(planting)
                 wrong |= outcomes
@@ -70,7 +76,9 @@ class Archive:
         writes = dict(outcome.writes)
         for path in dict.fromkeys(path for path, _ in outcome.edits):
             edits = {name: dict([edit]) for (where, name), edit in outcome.edits.items() if where == path}
-            writes[path] = self._text(path, [entry | edits.get(entry[self._key], {}) for entry in self.entries[path]])
+            writes[path] = self._text(
+                path, [entry | edits.get(entry[self._key], {}) for entry in self.entries[path]]
+            )
         folders = {folder for path in [*outcome.moves.values(), *writes] for folder in parents(path)}
         return Changes(sorted(folders - state.folders), outcome.moves, writes)
 
@@ -84,4 +92,6 @@ def register_path(name: str) -> str:
 
 
 def register_text(register: Register) -> str:
-    return delimited([list(register.columns), *([row[name] for name in register.columns] for row in register.rows)])
+    return delimited(
+        [list(register.columns), *([row[name] for name in register.columns] for row in register.rows)]
+    )

@@ -1,6 +1,7 @@
 """A chain of parts over a table, and how one is drawn in which every rule matters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
@@ -18,6 +19,7 @@ from synth.composing.worlds.world import Facts
 _CHAIN_TRIES = 300
 _PART_TRIES = 25
 _FEWEST_ROWS = 3
+_SHARE_TOUCHING_RECORDS = 0.3
 # A step that drops nearly everything would leave the later ones little to decide.
 _LEAST_SHARE_SELECTED = 0.5
 
@@ -96,12 +98,25 @@ def draw_link(part: type[Step], table: Table, facts: Facts, rng: Random) -> Link
     return link
 
 
-def draw_chain(facts: Facts, level: Level, parts: Catalogue, rng: Random, opening: Sequence[Link] = ()) -> Chain:
+class Outline(NamedTuple):
+    """What is settled before any part is drawn, so that chains which are easy to find don't crowd others out."""
+
+    length: int
+    touches_records: bool
+    """Whether the delivery moves or edits the records' files."""
+
+
+def draw_outline(level: Level, rng: Random) -> Outline:
+    return Outline(rng.choice(level.steps), touches_records=rng.random() < _SHARE_TOUCHING_RECORDS)
+
+
+def draw_chain(
+    facts: Facts, outline: Outline, level: Level, parts: Catalogue, rng: Random, opening: Sequence[Link] = ()
+) -> Chain:
     """A chain that starts with `opening`, and whose answer changes if any one of its rules is ignored."""
-    length = rng.choice(level.steps)
     for _ in range(_CHAIN_TRIES):
         try:
-            chain = draw_any_chain(facts, length, level, parts, rng, opening)
+            chain = draw_any_chain(facts, outline, level, parts, rng, opening)
         except Unfit:
             continue
         if all(outcome != chain.answer for _, outcome in chain.misreadings()):
@@ -110,48 +125,49 @@ def draw_chain(facts: Facts, level: Level, parts: Catalogue, rng: Random, openin
 
 
 def draw_any_chain(
-    facts: Facts, length: int, level: Level, parts: Catalogue, rng: Random, opening: Sequence[Link]
+    facts: Facts, outline: Outline, level: Level, parts: Catalogue, rng: Random, opening: Sequence[Link]
 ) -> Chain:
     """A well-typed chain, in which some rules may not matter. Raises `Unfit` at a dead end."""
     links = list(opening)
-    for steps_left in range(length, 0, -1):
+    for steps_left in range(outline.length, 0, -1):
         table = links[-1].after if links else facts.table
-        taken = {link.step.key for link in links}
-        weights = _stage_weights(table, steps_left, length, level)
-        for stage in rng.choices(list(weights), list(weights.values()), k=_PART_TRIES):
-            choices = [part for part in parts.steps if part.stage == stage and part.key not in taken]
-            try:
-                require(choices)
-                links.append(draw_link(rng.choice(choices), table, facts, rng))
-                break
-            except Unfit:
-                continue
-        else:
-            raise Unfit
+        free = [part for part in parts.steps if all(part.key != link.step.key for link in links)]
+        links.append(_next_link(free, _stage_weights(table, steps_left, outline, level), table, facts, rng))
     table = links[-1].after
     require(len(table.rows) <= level.longest_answer)
-    for part in rng.sample(parts.deliveries, len(parts.deliveries)):
+    deliveries = [part for part in parts.deliveries if part.touches_records == outline.touches_records]
+    for part in rng.sample(deliveries, len(deliveries)):
         pick = Picker(facts, table, rng)
-        try:
+        with suppress(Unfit):
             delivery = part.draw(pick)
-        except Unfit:
-            continue
-        if set(table.unused) <= set(pick.used):
+            require(set(table.unused) <= set(pick.used))
             return Chain(facts, links, delivery, pick.used)
     raise Unfit
 
 
-def _stage_weights(table: Table, steps_left: int, length: int, level: Level) -> dict[Stage, float]:
+def _next_link(
+    parts: Sequence[type[Step]], weights: Mapping[Stage, float], table: Table, facts: Facts, rng: Random
+) -> Link:
+    for stage in rng.choices(list(weights), list(weights.values()), k=_PART_TRIES):
+        if choices := [part for part in parts if part.stage == stage]:
+            with suppress(Unfit):
+                return draw_link(rng.choice(choices), table, facts, rng)
+    raise Unfit
+
+
+def _stage_weights(table: Table, steps_left: int, outline: Outline, level: Level) -> dict[Stage, float]:
     """Joins and selections come early, and grouping and ranking late. New columns must find a use."""
-    late = steps_left <= max(2, length // 3)
-    adding = 0.3 if len(table.unused) >= min(2, steps_left) else 2
+    late = steps_left <= max(2, outline.length // 3)
+    adding = 0.3 if len(table.unused) >= min(2, steps_left) else 2.5
     if table.ungrouped:
-        return {"select": 1, "join": adding / 2, "derive": adding / 3, "group": 3, "rank": 3}
+        return {"select": 2, "join": adding / 2, "derive": adding / 3, "group": 6, "rank": 2}
     shrinking = 3 if len(table.rows) > level.longest_answer else 1
+    # To touch the records' files, a chain needs two more steps to thin its groups and take them apart.
+    grouping = steps_left == 3 if outline.touches_records else late
     return {
         "select": 3,
-        "join": adding,
+        "join": adding * 0.7,
         "derive": adding,
-        "group": 2.5 * shrinking * late,
-        "rank": 1.5 * shrinking * late,
+        "group": 2 * shrinking * grouping,
+        "rank": 1.2 * shrinking * late,
     }

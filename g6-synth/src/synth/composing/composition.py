@@ -10,7 +10,7 @@ from typing import Any
 from synth.composing import describing
 from synth.composing.archive import Archive, make_mess, register_path, register_text
 from synth.composing.catalogue import Catalogue
-from synth.composing.chain import Chain, Link, draw_any_chain, draw_chain, linked
+from synth.composing.chain import Chain, Link, draw_any_chain, draw_chain, draw_outline, linked
 from synth.composing.documents import TITLES, Filed, Papers, write_papers
 from synth.composing.handbook import draft_procedure
 from synth.composing.levels import Level
@@ -63,7 +63,7 @@ def structure_of(chain: Chain, plantings: Sequence[Planting] = ()) -> dict[str, 
 def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Composition:
     facts = populate(rng.choice(parts.worlds), level.size, llm, rng)
     opening = [_quarter(facts, rng)] if level.handbook else []
-    chain = draw_chain(facts, level, parts, rng, opening)
+    chain = draw_chain(facts, draw_outline(level, rng), level, parts, rng, opening)
     scope = opening[0].after.rows if opening else facts.table.rows
     plantings, near_misses = make_mess(chain, scope, level, parts.messes, rng)
     near_misses |= dict([*chain.misreadings(), *chain.slips()])
@@ -94,7 +94,9 @@ def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Compos
     files |= {path: text for each in chains for path, text in each.delivery.files().items()} | papers.files
     near_misses |= procedures[0].procedure.near_misses
     description = describing.goal(facts, titles[0], opening[0].step, rng)  # type: ignore[arg-type]
-    return Composition(chain, plantings, archive, registers, description, files, near_misses, procedures[0], papers)
+    return Composition(
+        chain, plantings, archive, registers, description, files, near_misses, procedures[0], papers
+    )
 
 
 def _quarter(facts: Facts, rng: Random) -> Link:
@@ -112,7 +114,9 @@ def _other_chains(chain: Chain, level: Level, parts: Catalogue, rng: Random) -> 
     for _ in range(20 * _OTHER_PROCEDURES):
         if len(chains) < _OTHER_PROCEDURES:
             with suppress(Unfit):
-                chains.append(draw_any_chain(chain.facts, level.steps[0], level, parts, rng, chain.links[:1]))
+                chains.append(
+                    draw_any_chain(chain.facts, draw_outline(level, rng), level, parts, rng, chain.links[:1])
+                )
     return chains
 
 

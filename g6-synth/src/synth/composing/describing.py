@@ -27,16 +27,10 @@ def numbered(items: Iterable[str]) -> str:
 def layout(facts: Facts) -> str:
     """Where the records are, and how to find their fields."""
     world = facts.world
-    formats = "; ".join(f"in `.{name}`, {FORMATS[name].explanation}" for name in world.extensions)
-    if world.one_per_file:
-        return (
-            f"The {world.records} are under `{world.folder}/`, one to a file, each known by its `{world.key}`. "
-            f"Its fields are, {formats}. Free text and comments are not data."
-        )
-    return (
-        f"The {world.records} are under `{world.folder}/`, one or more to a file, each known by its "
-        f"`{world.key}`. Each is, {formats}."
-    )
+    formats = [f"In `.{name}` files, {FORMATS[name].explanation}." for name in world.extensions]
+    how_many = "one" if world.one_per_file else "one or more"
+    opening = f"The {world.records} are under `{world.folder}/`, {how_many} to a file, each known by its `{world.key}`."
+    return " ".join([opening, *formats, *["Free text and comments are not data."] * world.one_per_file])
 
 
 def recipe(facts: Facts, record_rules: Sequence[str], steps: Sequence[str], rng: Random) -> str:

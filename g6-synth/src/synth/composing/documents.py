@@ -73,7 +73,9 @@ def write_papers(
         )
     owners = sorted((since, code, owner) for code, owners in terms.items() for since, owner in owners)
     files[OWNERS] = delimited([("since", "procedure", "owner"), *owners])
-    files[GUIDE] = "# How the handbook changes\n\n" + "".join(f"- {RULES[rule]}\n" for rule in RULES if rule in tried)
+    files[GUIDE] = "# How the handbook changes\n\n" + "".join(
+        f"- {RULES[rule]}\n" for rule in RULES if rule in tried
+    )
     files[RECORD_RULES] = (
         f"# Reading the {facts.world.records}\n\nThese rules come before every procedure.\n\n"
         + "".join(f"- {rule}\n" for rule in record_rules)
@@ -96,17 +98,26 @@ def _readme(facts: Facts) -> str:
 
 
 def _notice(
-    notice: Notice, code: str, numbers: Mapping[Notice, str], terms: Sequence[tuple[str, str]], today: str, rng: Random
+    notice: Notice,
+    code: str,
+    numbers: Mapping[Notice, str],
+    terms: Sequence[tuple[str, str]],
+    today: str,
+    rng: Random,
 ) -> str:
     signed = later(today, -notice.signed)
     owner = max(term for term in terms if term[0] <= signed)[1]
     if notice.withdraws:
         decision = f"{numbers[notice.withdraws]} is withdrawn."
     else:
-        decision = f"Clause {notice.clause} of {code} " + (f"reads: {notice.words}" if notice.words else "is struck out.")
+        decision = f"Clause {notice.clause} of {code} " + (
+            f"reads: {notice.words}" if notice.words else "is struck out."
+        )
     fields = {
         "Notice": numbers[notice],
-        "Signed by": owner if notice.by_owner else rng.choice([name for _, name in terms[1:] if name != owner]),
+        "Signed by": owner
+        if notice.by_owner
+        else rng.choice([name for _, name in terms[1:] if name != owner]),
         "Signed on": signed,
         "In force from": later(today, -notice.begins),
         "Last day": notice.last_day and later(today, -notice.last_day),

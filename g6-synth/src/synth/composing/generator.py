@@ -32,16 +32,22 @@ class Composed(BlueprintGenerator):
         solution = archive.changes(chain.answer, state)
         originals = {path: composition.files[path] for path in solution.writes if path in state.files}
         digests = {
-            path: hashlib.sha256(data).hexdigest() for path, data in state.files.items() if path not in originals
+            path: hashlib.sha256(data).hexdigest()
+            for path, data in state.files.items()
+            if path not in originals
         }
         rules = _rules(composition) | {"originals": originals}
         variants = chain.delivery.variants(chain.result.rows)
         return FilesystemBlueprint(
             state=state,
             description=composition.description,
-            verifier=render_verifier(expecting, digests, sorted(state.folders), rules, installed().verifiers),
+            verifier=render_verifier(
+                expecting, digests, sorted(state.folders), rules, *installed().verifiers
+            ),
             solution=solution,
-            near_misses={name: archive.changes(each, state) for name, each in composition.near_misses.items()},
+            near_misses={
+                name: archive.changes(each, state) for name, each in composition.near_misses.items()
+            },
             valid_variants={name: archive.changes(each, state) for name, each in variants.items()},
             meta={"structure": composition.structure()},
             looks_at=("contents",),
@@ -62,5 +68,6 @@ def _rules(composition: Composition) -> dict[str, Any]:
         "registers": {name: register_path(name) for name in composition.registers},
         "repairs": [planting.mess.call() for planting in composition.plantings],
         "calls": calls[:1] if filed else calls,
-        "handbook": filed and {"code": filed.code, "today": facts.today, "meanings": filed.procedure.meanings},
+        "handbook": filed
+        and {"code": filed.code, "today": facts.today, "meanings": filed.procedure.meanings},
     }

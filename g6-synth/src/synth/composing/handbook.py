@@ -158,7 +158,9 @@ class _Drafter:
                 procedure.notices += _survived_withdrawal(right, rng)
                 broken = "withdrawn" if procedure.notices[-1].by_owner else "owner"
                 lost = procedure.near_misses.get(f"amended: clause {number} as printed")
-                procedure.near_misses[f"{broken}: clause {number} taken for withdrawn"] = lost or chain.outcome_with(index, None)
+                procedure.near_misses[f"{broken}: clause {number} taken for withdrawn"] = (
+                    lost or chain.outcome_with(index, None)
+                )
         return decoy is not None
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from synth.composing.worlds.world import Size
+from synth.generating.base import Difficulty
 
 
 class Level(NamedTuple):
@@ -18,9 +19,11 @@ class Level(NamedTuple):
     """Whether the rules are in the environment's documents, and the task is about one quarter of it."""
 
 
-LEVELS = {
+LEVELS: dict[Difficulty, Level] = {
     "easy": Level(Size(records=10, months=1, parties=4), range(1, 3), range(1), 0, 10),
     "standard": Level(Size(records=18, months=2, parties=6), range(2, 5), range(1, 2), 2, 14),
     "hard": Level(Size(records=48, months=3, parties=9), range(4, 7), range(2, 4), 4, 20),
-    "expert": Level(Size(records=720, months=18, parties=16), range(7, 10), range(4, 7), 6, 30, handbook=True),
+    "expert": Level(
+        Size(records=720, months=18, parties=16), range(7, 10), range(4, 7), 6, 30, handbook=True
+    ),
 }

@@ -8,7 +8,7 @@ from g6.core import Output
 from synth.evaluation.results import Attempt, grouped
 
 _Z = NormalDist().inv_cdf(0.975)
-_DIFFICULTY_ORDER = {"easy": 0, "standard": 1, "hard": 2}
+_DIFFICULTY_ORDER = {"easy": 0, "standard": 1, "hard": 2, "expert": 3}
 
 
 class Rate(Output):

@@ -11,7 +11,7 @@ from synth.content import Content
 from synth.selfcheck import Draft, self_check
 from synth.service.registry import service_named
 
-Difficulty = Literal["easy", "standard", "hard"]
+Difficulty = Literal["easy", "standard", "hard", "expert"]
 T = TypeVar("T")
 
 
@@ -27,6 +27,8 @@ class TaskGenerator(ABC):
     strategy: ClassVar[Literal["recomputable", "planted"]] = "recomputable"
     only_when_named: ClassVar[bool] = False
     """Keeps a generator of the default service out of runs whose `--types` don't name it."""
+    difficulties: ClassVar[tuple[Difficulty, ...]] = ("easy", "standard", "hard")
+    """The levels that it has. A run at another is refused."""
     difficulty: Difficulty = "standard"
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -59,8 +61,8 @@ class TaskGenerator(ABC):
         return nullcontext()
 
     def scale(self, easy: T, standard: T, hard: T) -> T:
-        """The value for this generator's difficulty."""
-        return {"easy": easy, "standard": standard, "hard": hard}[self.difficulty]
+        """The value for this generator's difficulty. `expert` gets that of `hard`."""
+        return {"easy": easy, "standard": standard}.get(self.difficulty, hard)
 
     @abstractmethod
     def draft(self, llm: Content, rng: Random, handle: Any) -> Draft:

@@ -28,6 +28,7 @@ Made = tuple[list[Receipt], Any]
 
 def produce(order: Order, call: Call) -> Summary:
     generators = chosen_generators(order.types)
+    _check_difficulty(generators, order)
     _check_solutions_folder(order)
     for folder in [ENVIRONMENTS, "shards", *(f"tasks/{each.service}/standard" for each in generators)]:
         call.policy.confine(order.out / folder)
@@ -61,6 +62,17 @@ def chosen_generators(types: Sequence[str] | None) -> list[type[TaskGenerator]]:
                 f"The generators are: {', '.join(REGISTRY)}. `g6 doctor` lists plugins that failed to load.",
             )
     return [REGISTRY[key] for key in types]
+
+
+def _check_difficulty(generators: Sequence[type[TaskGenerator]], order: Order) -> None:
+    for generator in generators:
+        if order.difficulty not in generator.difficulties:
+            able = [key for key, each in REGISTRY.items() if order.difficulty in each.difficulties]
+            raise Refusal(
+                codes.INPUT_VALIDATION,
+                f"The generator `{generator.key}` has no `{order.difficulty}` level.",
+                f"Name one that has with --types: {', '.join(able)}.",
+            )
 
 
 def _check_solutions_folder(order: Order) -> None:

@@ -21,7 +21,7 @@ _ATTEMPTS_WITH_A_MODEL = 2
 META_FORMAT = 1
 # The day this format was fixed. The day of the run would make the bytes differ between runs.
 _CREATED_AT = "2026-12-25"
-_LEVELS = {"easy": "L1", "standard": "L2", "hard": "L3"}
+_LEVELS = {"easy": "L1", "standard": "L2", "hard": "L3", "expert": "L3"}
 _MACHINE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.EIO}
 
 

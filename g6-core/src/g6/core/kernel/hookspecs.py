@@ -34,6 +34,11 @@ def g6_task_generators() -> Iterable[type] | None:
 
 
 @hookspec
+def g6_task_parts() -> Iterable[object] | None:
+    """The parts and worlds from which benchmark tasks are composed."""
+
+
+@hookspec
 def g6_task_services() -> Iterable[object] | None:
     """The MCP services on which benchmark tasks are checked and run."""
 

@@ -16,7 +16,9 @@ def clauses_in_force(texts: Mapping[str, str], procedure: str, today: str) -> li
     ]
 
     def counts(notice: Mapping[str, str]) -> bool:
-        begun = [term for term in terms if term["procedure"] == procedure and term["since"] <= notice["Signed on"]]
+        begun = [
+            term for term in terms if term["procedure"] == procedure and term["since"] <= notice["Signed on"]
+        ]
         owner = max(begun, key=lambda term: term["since"])["owner"]
         withdrawals = [other for other in notices if other["Decision"] == f"{notice['Notice']} is withdrawn."]
         return (
@@ -26,7 +28,9 @@ def clauses_in_force(texts: Mapping[str, str], procedure: str, today: str) -> li
         )
 
     for notice in sorted(filter(counts, notices), key=lambda notice: notice["In force from"]):
-        if found := re.fullmatch(rf"Clause (\w+) of {procedure} (?:reads: (.*)|is struck out\.)", notice["Decision"]):
+        if found := re.fullmatch(
+            rf"Clause (\w+) of {procedure} (?:reads: (.*)|is struck out\.)", notice["Decision"]
+        ):
             clauses[found[1]] = found[2]
     in_order = sorted(clauses, key=lambda number: (int(number.rstrip("a")), number))
     return [clauses[number] for number in in_order if clauses[number]]

@@ -1,4 +1,4 @@
-"""Verifier pieces that add a column."""
+"""Verifier pieces that add a column, or consult a register."""
 
 import math
 from bisect import bisect_right
@@ -17,18 +17,24 @@ def day_number(day: str) -> int:
     return date.fromisoformat(day).toordinal()
 
 
-def look_up_category(rows: Records, lookups: Lookups, name: str, register: str, on: str) -> Records:
-    return [row | {name: only_line(lookups[register], on, row[on])[name]} for row in rows]
+def look_up_category(rows: Records, lookups: Lookups, name: str, reference: str, on: str) -> Records:
+    return [row | {name: only_line(lookups[reference], on, row[on])[name]} for row in rows]
 
 
-def look_up_number(rows: Records, lookups: Lookups, name: str, register: str, on: str) -> Records:
-    return [row | {name: int(only_line(lookups[register], on, row[on])[name])} for row in rows]
+def look_up_number(rows: Records, lookups: Lookups, name: str, reference: str, on: str) -> Records:
+    return [row | {name: int(only_line(lookups[reference], on, row[on])[name])} for row in rows]
 
 
-def look_up_as_of(rows: Records, lookups: Lookups, name: str, register: str, on: str) -> Records:
+def within_limit(
+    rows: Records, lookups: Lookups, column: str, limit: str, reference: str, on: str
+) -> Records:
+    return [row for row in rows if not row[column] > int(only_line(lookups[reference], on, row[on])[limit])]
+
+
+def look_up_as_of(rows: Records, lookups: Lookups, name: str, reference: str, on: str) -> Records:
     result = []
     for row in rows:
-        begun = [line for line in lookups[register] if line[on] == row[on] and line["since"] <= row["date"]]
+        begun = [line for line in lookups[reference] if line[on] == row[on] and line["since"] <= row["date"]]
         result.append(row | {name: only_line(begun, "since", max(line["since"] for line in begun))[name]})
     return result
 
@@ -40,12 +46,12 @@ def end_of_links(lines: Records, on: str, link: str, start: str) -> Record:
     return line
 
 
-def top_parent(rows: Records, lookups: Lookups, name: str, register: str, on: str) -> Records:
-    return [row | {name: end_of_links(lookups[register], on, "parent", row[on])[on]} for row in rows]
+def top_parent(rows: Records, lookups: Lookups, name: str, reference: str, on: str) -> Records:
+    return [row | {name: end_of_links(lookups[reference], on, "parent", row[on])[on]} for row in rows]
 
 
-def from_origin(rows: Records, lookups: Lookups, name: str, register: str, on: str, field: str) -> Records:
-    return [row | {name: end_of_links(lookups[register], on, "follows", row[on])[field]} for row in rows]
+def from_origin(rows: Records, lookups: Lookups, name: str, reference: str, on: str, field: str) -> Records:
+    return [row | {name: end_of_links(lookups[reference], on, "follows", row[on])[field]} for row in rows]
 
 
 def multiply(rows: Records, lookups: Lookups, name: str, factors: Sequence[str]) -> Records:
@@ -67,7 +73,9 @@ def doubled_for(
 
 
 def days_open(rows: Records, lookups: Lookups, name: str, end: str, if_empty: int) -> Records:
-    return [row | {name: day_number(row[end]) - day_number(row["date"]) if row[end] else if_empty} for row in rows]
+    return [
+        row | {name: day_number(row[end]) - day_number(row["date"]) if row[end] else if_empty} for row in rows
+    ]
 
 
 def band(
@@ -91,13 +99,18 @@ def rows_before(rows: Records, row: Record, within: str, order: str) -> Records:
     return [other for other in rows if other[within] == row[within] and other[order] < row[order]]
 
 
-def running_total(rows: Records, lookups: Lookups, name: str, within: str, order: str, column: str) -> Records:
+def running_total(
+    rows: Records, lookups: Lookups, name: str, within: str, order: str, column: str
+) -> Records:
     return [
-        row | {name: sum(each[column] for each in [row, *rows_before(rows, row, within, order)])} for row in rows
+        row | {name: sum(each[column] for each in [row, *rows_before(rows, row, within, order)])}
+        for row in rows
     ]
 
 
-def days_since_last(rows: Records, lookups: Lookups, name: str, within: str, order: str, if_first: int) -> Records:
+def days_since_last(
+    rows: Records, lookups: Lookups, name: str, within: str, order: str, if_first: int
+) -> Records:
     def gap(row: Record) -> int:
         earlier = rows_before(rows, row, within, order)
         return min((day_number(row["date"]) - day_number(each["date"]) for each in earlier), default=if_first)

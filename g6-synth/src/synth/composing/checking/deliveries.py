@@ -22,7 +22,14 @@ def write_csv(
 
 
 def write_lines(
-    rows: Records, texts: Texts, column: str, by_key: str, ties: int, path: str, columns: Sequence[str], separator: str
+    rows: Records,
+    texts: Texts,
+    column: str,
+    by_key: str,
+    ties: int,
+    path: str,
+    columns: Sequence[str],
+    separator: str,
 ) -> Expected:
     """After the lines that the file has, if it is there."""
     template = separator.join(f"{{{name}}}" for name in columns)
@@ -57,7 +64,10 @@ def move_files(rows: Records, texts: Texts, folder: str) -> Expected:
 
 def sort_files(rows: Records, texts: Texts, folder: str, category: str) -> Expected:
     return Expected(
-        {row["_path"]: posixpath.join(folder, row[category], posixpath.basename(row["_path"])) for row in rows}
+        {
+            row["_path"]: posixpath.join(folder, row[category], posixpath.basename(row["_path"]))
+            for row in rows
+        }
     )
 
 

@@ -24,7 +24,10 @@ def expect(inputs: Inputs, rules: Rules) -> Expected:
     ]
     calls = list(rules["calls"])
     if handbook := rules["handbook"]:
-        calls += [handbook["meanings"][text] for text in clauses_in_force(texts, handbook["code"], handbook["today"])]
+        calls += [
+            handbook["meanings"][text]
+            for text in clauses_in_force(texts, handbook["code"], handbook["today"])
+        ]
     rows = run_pieces(calls[:-1], records, {**lookups, rules["records"]: records})
     expected: Expected = run_piece(calls[-1], rows, texts)
     unedited = {path: text_is(text) for path, text in originals.items()}

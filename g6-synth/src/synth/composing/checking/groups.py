@@ -20,7 +20,9 @@ def group_total(rows: Records, lookups: Lookups, by: str, name: str, column: str
 
 
 def group_spread(rows: Records, lookups: Lookups, by: str, name: str, column: str) -> Records:
-    return summarised(rows, by, name, lambda members: max(a[column] - b[column] for a in members for b in members))
+    return summarised(
+        rows, by, name, lambda members: max(a[column] - b[column] for a in members for b in members)
+    )
 
 
 def group_distinct(rows: Records, lookups: Lookups, by: str, name: str, column: str) -> Records:
@@ -76,4 +78,6 @@ def deal_out(
 
 
 def place(rows: Records, lookups: Lookups, name: str, column: str, sign: int) -> Records:
-    return [row | {name: 1 + sum(sign * other[column] > sign * row[column] for other in rows)} for row in rows]
+    return [
+        row | {name: 1 + sum(sign * other[column] > sign * row[column] for other in rows)} for row in rows
+    ]

@@ -32,7 +32,9 @@ def read_ini(text: str) -> Records:
 
 def read_python(text: str) -> Records:
     assignments = [node for node in ast.parse(text).body if isinstance(node, ast.Assign)]
-    return [{getattr(node.targets[0], "id", "").lower(): ast.literal_eval(node.value) for node in assignments}]
+    return [
+        {getattr(node.targets[0], "id", "").lower(): ast.literal_eval(node.value) for node in assignments}
+    ]
 
 
 def read_mail(text: str) -> Records:

@@ -13,14 +13,16 @@ def backups(entries: Records, lookups: Lookups, suffix: str) -> Records:
     return [entry for entry in entries if not entry["_path"].endswith(suffix)]
 
 
-def cancellations(entries: Records, lookups: Lookups, register: str, column: str) -> Records:
-    cancelled = {line[column] for line in lookups[register]}
+def cancellations(entries: Records, lookups: Lookups, reference: str, column: str) -> Records:
+    cancelled = {line[column] for line in lookups[reference]}
     return [entry for entry in entries if entry[column] not in cancelled]
 
 
 def copies(entries: Records, lookups: Lookups) -> Records:
     layout = ("_path", "comment")
-    by_fields = {frozenset(item for item in entry.items() if item[0] not in layout): entry for entry in entries}
+    by_fields = {
+        frozenset(item for item in entry.items() if item[0] not in layout): entry for entry in entries
+    }
     return list(by_fields.values())
 
 
@@ -31,16 +33,16 @@ def revisions(entries: Records, lookups: Lookups, column: str) -> Records:
     return [entry for entry in entries if int(entry["revision"]) == highest[entry[column]]]
 
 
-def corrections(entries: Records, lookups: Lookups, register: str, column: str) -> Records:
-    upheld = [line for line in lookups[register] if line["decision"] == "upheld"]
+def corrections(entries: Records, lookups: Lookups, reference: str, column: str) -> Records:
+    upheld = [line for line in lookups[reference] if line["decision"] == "upheld"]
     return [
         entry | {line["field"]: str(line["value"]) for line in upheld if line[column] == entry[column]}
         for entry in entries
     ]
 
 
-def former_codes(entries: Records, lookups: Lookups, register: str, column: str) -> Records:
-    current = {line["former"]: line["current"] for line in lookups[register]}
+def former_codes(entries: Records, lookups: Lookups, reference: str, column: str) -> Records:
+    current = {line["former"]: line["current"] for line in lookups[reference]}
     return [entry | {column: current.get(entry[column], entry[column])} for entry in entries]
 
 

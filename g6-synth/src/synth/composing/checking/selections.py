@@ -68,10 +68,6 @@ def dated_bound(rows: Records, lookups: Lookups, column: str, day: str, before: 
     return at_least(early, lookups, column, before) + at_least(late, lookups, column, after)
 
 
-def within_limit(rows: Records, lookups: Lookups, column: str, limit: str) -> Records:
-    return [row for row in rows if not row[column] > row[limit]]
-
-
 def above_median(rows: Records, lookups: Lookups, column: str) -> Records:
     median = statistics.median(row[column] for row in rows)
     return [row for row in rows if row[column] > median]
@@ -93,7 +89,11 @@ def recurring(rows: Records, lookups: Lookups, column: str, times: int) -> Recor
 
 
 def all_but_first(rows: Records, lookups: Lookups, column: str, order: str) -> Records:
-    return [row for row in rows if any(other[column] == row[column] and other[order] < row[order] for other in rows)]
+    return [
+        row
+        for row in rows
+        if any(other[column] == row[column] and other[order] < row[order] for other in rows)
+    ]
 
 
 def not_followed(rows: Records, lookups: Lookups, link: str, target: str) -> Records:

@@ -1,6 +1,15 @@
 """The parts that come with G6, by stage."""
 
-from synth.composing.parts import cleaning, comparing, delivering, deriving, grouping, joining, ranking, selecting
+from synth.composing.parts import (
+    cleaning,
+    comparing,
+    delivering,
+    deriving,
+    grouping,
+    joining,
+    ranking,
+    selecting,
+)
 from synth.composing.parts.base import Part
 
 PARTS: tuple[type[Part], ...] = (

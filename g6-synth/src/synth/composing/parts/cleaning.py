@@ -28,7 +28,9 @@ class Site:
 
     def column(self, *kinds: Kind) -> str:
         """A column of the records that the chain reads."""
-        names = [name for name, kind in self.facts.table.columns.items() if kind in kinds and name in self.used]
+        names = [
+            name for name, kind in self.facts.table.columns.items() if kind in kinds and name in self.used
+        ]
         require(names)
         return self.rng.choice(names)
 
@@ -132,7 +134,7 @@ class Backups(Mess):
 
 @dataclass(frozen=True)
 class Cancellations(Mess):
-    register: str
+    reference: str
     column: str
 
     @classmethod
@@ -145,7 +147,7 @@ class Cancellations(Mess):
         return replace(_uncounted(cls("cancelled", key), site, entries, finding), registers=registers)
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
-        return (f"The {table.nouns} that are listed in {facts.cite(self.register)} don't count.",)
+        return (f"The {table.nouns} that are listed in {facts.cite(self.reference)} don't count.",)
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,7 @@ class Revisions(Mess):
 
 @dataclass(frozen=True)
 class Corrections(Mess):
-    register: str
+    reference: str
     column: str
 
     @classmethod
@@ -215,7 +217,7 @@ class Corrections(Mess):
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
-            f"An entry of {facts.cite(self.register)} whose `decision` is `upheld` gives the true `value` of "
+            f"An entry of {facts.cite(self.reference)} whose `decision` is `upheld` gives the true `value` of "
             f"one `field` of one {table.noun}: use it in place of what the {table.noun}'s file says, "
             "without correcting the file. Other entries have no effect.",
         )
@@ -223,7 +225,7 @@ class Corrections(Mess):
 
 @dataclass(frozen=True)
 class FormerCodes(Mess):
-    register: str
+    reference: str
     column: str
 
     @classmethod
@@ -232,7 +234,9 @@ class FormerCodes(Mess):
         codes = sorted({row[column] for row in site.victims})
         numbers = site.rng.sample(range(60, 100), len(codes))
         surnames = ["Hart", "Moss", "Pike", "Reed", "Vale"]
-        former = {c: party_code(world, site.rng.choice(surnames), n) for c, n in zip(codes, numbers, strict=True)}
+        former = {
+            c: party_code(world, site.rng.choice(surnames), n) for c, n in zip(codes, numbers, strict=True)
+        }
         changed = {row[world.key]: {column: former[row[column]]} for row in site.victims}
         rows = [{"former": old, "current": code} for code, old in former.items()]
         cases = {row[world.key]: f"{row[world.key]} belongs to {row[column]}" for row in site.victims}
@@ -247,7 +251,7 @@ class FormerCodes(Mess):
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
-            f"Where `{self.column}` is one that {facts.cite(self.register)} lists as `former`, use the "
+            f"Where `{self.column}` is one that {facts.cite(self.reference)} lists as `former`, use the "
             "`current` one instead.",
         )
 
@@ -308,4 +312,15 @@ class BlankMeansOne(Mess):
         return (f"An empty `{self.column}` means 1.",)
 
 
-PARTS = (Drafts, Backups, Cancellations, Copies, Revisions, Corrections, FormerCodes, LetterCase, Units, BlankMeansOne)
+PARTS = (
+    Drafts,
+    Backups,
+    Cancellations,
+    Copies,
+    Revisions,
+    Corrections,
+    FormerCodes,
+    LetterCase,
+    Units,
+    BlankMeansOne,
+)

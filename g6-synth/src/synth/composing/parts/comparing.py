@@ -106,8 +106,8 @@ class Recurring(_Compare):
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
-            f"Count the {table.nouns} that are left for each `{self.column}`, and keep only those of a "
-            f"`{self.column}` that has {self.times} or more.",
+            f"Count the {table.nouns} that are left for each `{self.column}`, and keep only those whose "
+            f"`{self.column}` has {self.times} or more.",
         )
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:

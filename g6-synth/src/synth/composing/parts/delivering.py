@@ -86,7 +86,9 @@ class _Listing(Ranking, Delivery):
 
     def cells(self, rows: Rows) -> list[list[object]]:
         by_key = sorted(rows, key=lambda row: row[self.by_key], reverse=self.ties < 0)
-        return [[row[name] for name in self.columns] for row in (self.ranked(rows) if self.column else by_key)]
+        return [
+            [row[name] for name in self.columns] for row in (self.ranked(rows) if self.column else by_key)
+        ]
 
     def order_rule(self) -> str:
         if self.column:
@@ -124,7 +126,9 @@ class WriteLines(_Listing):
     @classmethod
     def draw(cls, pick: Picker) -> Self:
         columns = shown_columns(pick)
-        return cls(*cls.draw_order(pick, columns), _new_path(pick, "txt"), columns, pick.one([" | ", ";", " "]))
+        return cls(
+            *cls.draw_order(pick, columns), _new_path(pick, "txt"), columns, pick.one([" | ", ";", " "])
+        )
 
     def pattern(self) -> str:
         return self.separator.join(f"<{name}>" for name in self.columns)
@@ -177,7 +181,9 @@ class WriteJson(Delivery):
         return {row[key]: {name: row[name] for name in others} for row in rows}
 
     def outcome(self, rows: Rows) -> Outcome:
-        members = [f"  {json.dumps({key: value})[1:-1]}" for key, value in sorted(self.document(rows).items())]
+        members = [
+            f"  {json.dumps({key: value})[1:-1]}" for key, value in sorted(self.document(rows).items())
+        ]
         return Outcome(writes={self.path: "{\n" + ",\n".join(members) + "\n}\n"})
 
     def variants(self, rows: Rows) -> Mapping[str, Outcome]:
@@ -206,7 +212,9 @@ class WriteIndexes(Delivery):
     def outcome(self, rows: Rows, backwards: bool = False) -> Outcome:
         return Outcome(
             writes={
-                f"{self.folder}/{value}.txt": _lines(sorted((row[self.column] for row in run), reverse=backwards))
+                f"{self.folder}/{value}.txt": _lines(
+                    sorted((row[self.column] for row in run), reverse=backwards)
+                )
                 for value, run in grouped(rows, self.category).items()
             }
         )
@@ -234,7 +242,11 @@ class WriteTotals(Delivery):
 
     def outcome(self, rows: Rows) -> Outcome:
         members = ", ".join(sorted(row[self.by_key] for row in rows))
-        lines = [f"count: {len(rows)}", f"sum: {sum(row[self.column] for row in rows)}", f"members: {members}"]
+        lines = [
+            f"count: {len(rows)}",
+            f"sum: {sum(row[self.column] for row in rows)}",
+            f"members: {members}",
+        ]
         return Outcome(writes={self.path: _lines(lines)})
 
 
@@ -280,7 +292,9 @@ class SortFiles(_Refiling):
         )
 
     def outcome(self, rows: Rows) -> Outcome:
-        return Outcome({row[PATH]: f"{self.folder}/{row[self.category]}/{name_of(row[PATH])}" for row in rows})
+        return Outcome(
+            {row[PATH]: f"{self.folder}/{row[self.category]}/{name_of(row[PATH])}" for row in rows}
+        )
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ from synth.composing.tables import Registers, Row, Rows, Table, grouped, tags_of
 from synth.composing.worlds.world import Facts
 
 _NO_CAP = 10**9
+# More running sums than this would test arithmetic, and little else.
+_LONGEST_SUM = 30
 
 
 class _Derive(Derive):
@@ -73,7 +75,10 @@ class Excess(_Derive):
         return f"greatest({self.column} - {self.allowance}, {self.floor})"
 
     def misreadings(self) -> Mapping[str, Step | None]:
-        return {"nothing taken off": replace(self, allowance=0), "negatives kept": replace(self, floor=-_NO_CAP)}
+        return {
+            "nothing taken off": replace(self, allowance=0),
+            "negatives kept": replace(self, floor=-_NO_CAP),
+        }
 
 
 @dataclass(frozen=True)
@@ -164,7 +169,9 @@ class Band(_Derive):
         column = pick.column("number")
         low, high = pick.cut(column, 0.25, 0.4), pick.cut(column, 0.6, 0.8)
         require(low < high)
-        labels = pick.one([("small", "medium", "large"), ("green", "yellow", "red"), ("minor", "mid", "major")])
+        labels = pick.one(
+            [("small", "medium", "large"), ("green", "yellow", "red"), ("minor", "mid", "major")]
+        )
         return cls("band", column, (low, high), labels)
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
@@ -279,6 +286,7 @@ class RunningTotal(_Sequence):
     @classmethod
     def draw(cls, pick: Picker) -> Self:
         pick.records_only()
+        require(len(pick.table.rows) <= _LONGEST_SUM)
         column = pick.column("number")
         return cls(f"running_{column}", pick.shared_column(), pick.table.key, column)
 
@@ -320,7 +328,10 @@ class DaysSinceLast(_Sequence):
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         return self.in_order(
             [
-                {**row, self.name: _days_from(run[index - 1]["date"], row["date"]) if index else self.if_first}
+                {
+                    **row,
+                    self.name: _days_from(run[index - 1]["date"], row["date"]) if index else self.if_first,
+                }
                 for run in self.runs(rows)
                 for index, row in enumerate(run)
             ]

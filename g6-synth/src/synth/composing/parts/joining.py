@@ -1,4 +1,4 @@
-"""Steps that bring a column in from a register. Only a misreading leaves a row without a match."""
+"""Steps that consult a register. Only a misreading leaves a row without a match."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,14 +15,14 @@ from synth.composing.worlds.world import Facts
 class _Join(AddColumn):
     stage = "join"
     verifier = columns
-    register: str
+    reference: str
     on: str
 
     def registers(self) -> Sequence[str]:
-        return (self.register,)
+        return (self.reference,)
 
     def entries(self, registers: Registers) -> dict[str, Row]:
-        return {entry[self.on]: entry for entry in registers[self.register].rows}
+        return {entry[self.on]: entry for entry in registers[self.reference].rows}
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ class _FirstEntry(_Join):
         return {}
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
-        return [{**row, self.name: registers[self.register].rows[0][self.field]} for row in rows]
+        return [{**row, self.name: registers[self.reference].rows[0][self.field]} for row in rows]
 
     def sql(self, source: str) -> str:
-        first = f"SELECT {self.field} FROM {self.register} ORDER BY id LIMIT 1"
+        first = f"SELECT {self.field} FROM {self.reference} ORDER BY id LIMIT 1"
         return f"SELECT *, ({first}) AS {self.name} FROM {source}"
 
 
@@ -68,7 +68,7 @@ class LookUpCategory(_Join):
         return cls(name, title, pick.named(on))
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
-        place = facts.cite(self.register)
+        place = facts.cite(self.reference)
         return (
             f"Give each {table.noun} the `{self.name}` that {place} lists for its `{self.on}`.",
             f"Look up each {table.noun}'s `{self.on}` in {place}, and take its `{self.name}` from there.",
@@ -76,13 +76,15 @@ class LookUpCategory(_Join):
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         entries = self.entries(registers)
-        return [{**row, self.name: entries[row[self.on]][self.name]} for row in rows if row[self.on] in entries]
+        return [
+            {**row, self.name: entries[row[self.on]][self.name]} for row in rows if row[self.on] in entries
+        ]
 
     def misreadings(self) -> Mapping[str, Step | None]:
-        return {"one entry for all": _FirstEntry(self.name, self.register, self.on, self.name)}
+        return {"one entry for all": _FirstEntry(self.name, self.reference, self.on, self.name)}
 
     def sql(self, source: str) -> str:
-        return f"SELECT t.*, r.{self.name} FROM {source} t JOIN {self.register} r USING ({self.on})"
+        return f"SELECT t.*, r.{self.name} FROM {source} t JOIN {self.reference} r USING ({self.on})"
 
 
 class LookUpNumber(LookUpCategory):
@@ -103,12 +105,12 @@ class LookUpAsOf(_Join):
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
             f"Give each {table.noun} the `{self.name}` that its `{self.on}` had on the {table.noun}'s "
-            f"`date`. In {facts.cite(self.register)}, an entry holds from its `since` day until that "
+            f"`date`. In {facts.cite(self.reference)}, an entry holds from its `since` day until that "
             f"{self.on}'s next entry begins.",
         )
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
-        history = grouped(registers[self.register].rows, self.on)
+        history = grouped(registers[self.reference].rows, self.on)
 
         def then(row: Row) -> object:
             begun = [entry for entry in history[row[self.on]] if self.latest or entry["since"] <= row["date"]]
@@ -120,11 +122,11 @@ class LookUpAsOf(_Join):
         return {"the latest entry taken": replace(self, latest=True)}
 
     def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {"name": self.name, "register": self.register, "on": self.on}
+        return self.key, {"name": self.name, "reference": self.reference, "on": self.on}
 
     def sql(self, source: str) -> str:
         begun = "" if self.latest else " AND r.since <= t.date"
-        entries = f"SELECT r.{self.name} FROM {self.register} r WHERE r.{self.on} = t.{self.on}{begun}"
+        entries = f"SELECT r.{self.name} FROM {self.reference} r WHERE r.{self.on} = t.{self.on}{begun}"
         return f"SELECT t.*, ({entries} ORDER BY r.since DESC LIMIT 1) AS {self.name} FROM {source} t"
 
 
@@ -141,7 +143,7 @@ class TopParent(_Join):
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
             f"Find each {table.noun}'s `{self.name}`: start at its `{self.on}` in "
-            f"{facts.cite(self.register)}, and follow `parent` until you reach one that has none, which may "
+            f"{facts.cite(self.reference)}, and follow `parent` until you reach one that has none, which may "
             "be the one you started at.",
         )
 
@@ -161,12 +163,12 @@ class TopParent(_Join):
         return {"only one parent followed": replace(self, hops=1)}
 
     def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {"name": self.name, "register": self.register, "on": self.on}
+        return self.key, {"name": self.name, "reference": self.reference, "on": self.on}
 
     def sql(self, source: str) -> str:
         climb = (
             f"WITH RECURSIVE up AS (SELECT t.{self.on} AS code, 0 AS hops UNION ALL "
-            f"SELECT r.parent, hops + 1 FROM up JOIN {self.register} r ON r.{self.on} = code "
+            f"SELECT r.parent, hops + 1 FROM up JOIN {self.reference} r ON r.{self.on} = code "
             f"WHERE r.parent IS NOT NULL AND hops < {self.hops}) SELECT code FROM up ORDER BY hops DESC LIMIT 1"
         )
         return f"SELECT t.*, ({climb}) AS {self.name} FROM {source} t"
@@ -208,7 +210,39 @@ class FromOrigin(_Join):
         return {"only one link followed": replace(self, hops=1)}
 
     def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {"name": self.name, "register": self.register, "on": self.on, "field": self.field}
+        return self.key, {"name": self.name, "reference": self.reference, "on": self.on, "field": self.field}
 
 
-PARTS = (LookUpCategory, LookUpNumber, LookUpAsOf, TopParent, FromOrigin)
+@dataclass(frozen=True)
+class WithinLimit(Step):
+    stage = "select"
+    verifier = columns
+    column: str
+    limit: str
+    reference: str
+    on: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        world = pick.facts.world
+        return cls(pick.named(world.measure.name), world.party_limit, world.parties, pick.named(world.party))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Leave out the {table.nouns} whose `{self.column}` is greater than the `{self.limit}` of their "
+            f"`{self.on}` in {facts.cite(self.reference)}.",
+        )
+
+    def registers(self) -> Sequence[str]:
+        return (self.reference,)
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        limits = {entry[self.on]: entry[self.limit] for entry in registers[self.reference].rows}
+        return [row for row in rows if row[self.column] <= limits.get(row[self.on], -1)]
+
+    def sql(self, source: str) -> str:
+        joined = f"{source} t JOIN {self.reference} r USING ({self.on})"
+        return f"SELECT t.* FROM {joined} WHERE t.{self.column} <= r.{self.limit}"
+
+
+PARTS = (WithinLimit, LookUpCategory, LookUpNumber, LookUpAsOf, TopParent, FromOrigin)

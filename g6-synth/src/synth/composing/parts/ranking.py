@@ -154,7 +154,9 @@ class DealOut(_Rank):
         column = pick.column("number")
         require(5 < len(pick.table.rows) < 40)
         hands = tuple(pick.rng.sample(["ana", "ben", "chloe", "dev", "emil", "farah"], 3))
-        return cls(column, pick.table.key, draw_ties(pick, has_ties(pick.table.rows, column)), "reviewer", hands)
+        return cls(
+            column, pick.table.key, draw_ties(pick, has_ties(pick.table.rows, column)), "reviewer", hands
+        )
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
@@ -164,7 +166,9 @@ class DealOut(_Rank):
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         dealt = enumerate(self.ranked(rows))
-        return self.by_their_key([{**row, self.name: self.hands[turn % len(self.hands)]} for turn, row in dealt])
+        return self.by_their_key(
+            [{**row, self.name: self.hands[turn % len(self.hands)]} for turn, row in dealt]
+        )
 
     def shape(self, table: Table) -> Table:
         return table.with_column(self.name, "category")

@@ -140,7 +140,10 @@ class DateWindow(_Select):
         return f"{self.column} BETWEEN {quoted(self.first)} AND {quoted(self.last)}"
 
     def misreadings(self) -> Mapping[str, Step | None]:
-        return {"no first day": replace(self, first="1900-01-01"), "no last day": replace(self, last="2999-01-01")}
+        return {
+            "no first day": replace(self, first="1900-01-01"),
+            "no last day": replace(self, last="2999-01-01"),
+        }
 
     def slips(self) -> Mapping[str, Step]:
         return {"the end days dropped": replace(self, first=later(self.first, 1), last=later(self.last, -1))}
@@ -320,7 +323,9 @@ class DatedBound(_Select):
         return bool(row[self.column] >= (self.before if row["date"] < self.day else self.after))
 
     def condition(self) -> str:
-        return f"{self.column} >= CASE WHEN date < {quoted(self.day)} THEN {self.before} ELSE {self.after} END"
+        return (
+            f"{self.column} >= CASE WHEN date < {quoted(self.day)} THEN {self.before} ELSE {self.after} END"
+        )
 
     def misreadings(self) -> Mapping[str, Step | None]:
         return {
@@ -329,27 +334,7 @@ class DatedBound(_Select):
         }
 
 
-@dataclass(frozen=True)
-class WithinLimit(_Select):
-    column: str
-    limit: str
-
-    @classmethod
-    def draw(cls, pick: Picker) -> Self:
-        world = pick.facts.world
-        return cls(pick.named(world.measure.name), pick.named(world.party_limit))
-
-    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
-        return (f"Leave out the {table.nouns} whose `{self.column}` is greater than their `{self.limit}`.",)
-
-    def keeps(self, row: Row) -> bool:
-        return bool(row[self.column] <= row[self.limit])
-
-    def condition(self) -> str:
-        return f"{self.column} <= {self.limit}"
-
-
 PARTS = (
     *(OneOf, NoneOf, AtLeast, Below, DateWindow, WorkingDays, AnyTag, LacksTag, LacksWord, Ended, OpenOn),
-    *(DropUnless, DatedBound, WithinLimit),
+    *(DropUnless, DatedBound),
 )

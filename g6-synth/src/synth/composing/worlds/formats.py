@@ -97,16 +97,16 @@ def _mail(rows: Rows, body: str) -> str:
 
 
 FORMATS = {
-    "csv": Format(partial(_sheet, ","), "a row under the header"),
-    "tsv": Format(partial(_sheet, "\t"), "a row under the header"),
-    "jsonl": Format(_json_lines, "a JSON object on one line"),
-    "log": Format(_log, "a line of `name=value` pairs"),
-    "txt": Format(_text, "`name: value` lines"),
-    "md": Format(_markdown, "front matter"),
-    "ini": Format(_ini, "options"),
-    "json": Format(_json, "keys"),
-    "xml": Format(_xml, "elements"),
-    "toml": Format(_toml, "keys"),
-    "py": Format(_python, "constants, named in capitals"),
-    "eml": Format(_mail, "headers, where a field such as `status` is `X-Status`"),
+    "csv": Format(partial(_sheet, ","), "each row under the header is one"),
+    "tsv": Format(partial(_sheet, "\t"), "each row under the header is one"),
+    "jsonl": Format(_json_lines, "each line is one, as a JSON object"),
+    "log": Format(_log, "each line is one, as `name=value` pairs"),
+    "txt": Format(_text, "the fields are the opening `name: value` lines"),
+    "md": Format(_markdown, "the fields are the front matter"),
+    "ini": Format(_ini, "the fields are the options"),
+    "json": Format(_json, "the fields are the keys"),
+    "xml": Format(_xml, "the fields are the elements"),
+    "toml": Format(_toml, "the fields are the keys"),
+    "py": Format(_python, "the fields are the constants, named in capitals"),
+    "eml": Format(_mail, "the fields are the headers: `date` is `Date`, `status` is `X-Status`, and so on"),
 }

@@ -28,10 +28,17 @@ if __name__ == "__main__":
 
 
 def render_verifier(
-    module: ModuleType, digests: Mapping[str, str], folders: list[str], rules: Mapping[str, Any]
+    module: ModuleType,
+    digests: Mapping[str, str],
+    folders: list[str],
+    rules: Mapping[str, Any],
+    *more: ModuleType,
 ) -> str:
-    """A `verify.py` that holds the inputs to their digests and the rest to `module.expect`."""
-    shared = "#!/usr/bin/env python3\n" + inline_modules(judge, module)
+    """A `verify.py` that holds the inputs to their digests and the rest to `module.expect`.
+
+    `more` are inlined too.
+    """
+    shared = "#!/usr/bin/env python3\n" + inline_modules(judge, module, *more)
     constants = render_constants({"DIGESTS": digests, "FOLDERS": folders, "RULES": rules})
     return shared + CONSTANTS_MARK + constants + _ENDING
 
