@@ -99,7 +99,7 @@ def draw_link(part: type[Step], table: Table, facts: Facts, rng: Random) -> Link
 
 
 class Outline(NamedTuple):
-    """What is settled before any part is drawn, so that chains which are easy to find don't crowd others out."""
+    """What is settled before any part is drawn, so that chains that are easy to find don't prevail."""
 
     length: int
     touches_records: bool

@@ -29,7 +29,10 @@ def layout(facts: Facts) -> str:
     world = facts.world
     formats = [f"In `.{name}` files, {FORMATS[name].explanation}." for name in world.extensions]
     how_many = "one" if world.one_per_file else "one or more"
-    opening = f"The {world.records} are under `{world.folder}/`, {how_many} to a file, each known by its `{world.key}`."
+    opening = (
+        f"The {world.records} are under `{world.folder}/`, {how_many} to a file, "
+        f"each known by its `{world.key}`."
+    )
     return " ".join([opening, *formats, *["Free text and comments are not data."] * world.one_per_file])
 
 

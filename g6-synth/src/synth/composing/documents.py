@@ -88,8 +88,8 @@ def _readme(facts: Facts) -> str:
     world = facts.world
     return (
         f"# Where things are\n\n- {layout(facts)}\n"
-        f"- Each month's folder holds what was filed in that month. Filing can lag a {world.noun}'s `date` by "
-        "up to four weeks.\n"
+        f"- Each month's folder holds what was filed in that month. Filing can lag a {world.noun}'s "
+        "`date` by up to four weeks.\n"
         f"- `handbook/` has our procedures, and how to read the {world.records}. Start with `about.md`.\n"
         "- `notices/` has the decisions that change the procedures.\n"
         "- `reference/` has the registers.\n"

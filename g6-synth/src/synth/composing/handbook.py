@@ -16,15 +16,17 @@ _RIVAL_TRIES = 15
 TERM_DAYS = 200
 
 RULES = {
-    "amended": "The printed procedures are never retyped. They are changed by the notices in `notices/`, each "
-    "of which makes one decision: it gives a clause new words, adds a clause (3a comes between 3 and 4), "
-    "strikes one out, or withdraws another notice.",
-    "owner": "A notice counts only if it is signed by the person who owned the procedure on the day of signing. "
-    "`owners.csv` gives the day on which each owner took over.",
+    "amended": "The printed procedures are never retyped. They are changed by the notices in `notices/`, "
+    "each of which makes one decision: it gives a clause new words, adds a clause (3a comes between 3 and "
+    "4), strikes one out, or withdraws another notice.",
+    "owner": "A notice counts only if it is signed by the person who, on the day of signing, owned the "
+    "procedure that it bears on. `owners.csv` gives the day on which each owner took over.",
     "begun": "A notice does not count before the day in `In force from`.",
     "lapsed": "A notice with a `Last day` does not count after that day.",
-    "withdrawn": "A notice does not count if a notice that counts withdraws it. This holds for withdrawals too.",
-    "latest": "If several notices that count decide on one clause, the one that came into force last prevails.",
+    "withdrawn": "A notice does not count if a notice that counts withdraws it. This holds for withdrawals "
+    "too.",
+    "latest": "If several notices that count decide on one clause, the one that came into force last "
+    "prevails.",
 }
 """How notices work, by the name under which a near miss breaks each rule."""
 

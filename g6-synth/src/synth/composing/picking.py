@@ -33,7 +33,7 @@ class Picker:
         return self.rng.choice(choices)
 
     def column(self, *kinds: Kind) -> str:
-        """Another column of one of these kinds, whose values differ. One that nothing reads yet comes first."""
+        """Another column of one of these kinds, whose values differ. One not yet read comes first."""
         table = self.table
         names = [name for name, kind in table.columns.items() if kind in kinds and name not in self.used]
         name = self.one([name for name in names if name in table.unused] or names)

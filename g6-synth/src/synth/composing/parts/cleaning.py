@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from random import Random
+from types import ModuleType
+from typing import ClassVar
 
 from synth.composing.checking import repairs
 from synth.composing.parts.base import Part
@@ -89,7 +91,7 @@ class Mess(Part):
     """Its verifier piece is `key(entries, registers, **fields) -> entries`, on fields that are still text."""
 
     stage = "clean"
-    verifier = repairs
+    verifier: ClassVar[ModuleType] = repairs
 
     @classmethod
     @abstractmethod
@@ -217,8 +219,8 @@ class Corrections(Mess):
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
-            f"An entry of {facts.cite(self.reference)} whose `decision` is `upheld` gives the true `value` of "
-            f"one `field` of one {table.noun}: use it in place of what the {table.noun}'s file says, "
+            f"An entry of {facts.cite(self.reference)} whose `decision` is `upheld` gives the true `value` "
+            f"of one `field` of one {table.noun}: use it in place of what the {table.noun}'s file says, "
             "without correcting the file. Other entries have no effect.",
         )
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from types import ModuleType
+from typing import ClassVar, Self
 
 from synth.composing.checking import selections
 from synth.composing.parts.base import Step
@@ -13,7 +14,7 @@ from synth.composing.worlds.world import Facts, later
 
 class _Compare(Step):
     stage = "select"
-    verifier = selections
+    verifier: ClassVar[ModuleType] = selections
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from types import ModuleType
 from typing import ClassVar, NamedTuple, Self
 
 from synth.composing.checking import deliveries
@@ -31,7 +32,7 @@ class Delivery(Part):
     """Its verifier piece is `key(rows, texts, **fields) -> Expected`, where `texts` are the initial files."""
 
     stage = "deliver"
-    verifier = deliveries
+    verifier: ClassVar[ModuleType] = deliveries
     touches_records: ClassVar[bool] = False
     """Whether it moves or edits the records' own files."""
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self
+from types import ModuleType
+from typing import ClassVar, Self
 
 from synth.composing.checking import columns
 from synth.composing.parts.base import AddColumn, Derive, Step, listed, quoted
@@ -17,7 +18,7 @@ _LONGEST_SUM = 30
 
 
 class _Derive(Derive):
-    verifier = columns
+    verifier: ClassVar[ModuleType] = columns
 
 
 def _days_from(first: str, last: str) -> int:
@@ -186,7 +187,8 @@ class Band(_Derive):
 
     def expression(self) -> str:
         low, high = self.bounds
-        return f"(ARRAY[{quoted(*self.labels)}])[1 + ({self.column} >= {low})::int + ({self.column} >= {high})::int]"
+        number = f"1 + ({self.column} >= {low})::int + ({self.column} >= {high})::int"
+        return f"(ARRAY[{quoted(*self.labels)}])[{number}]"
 
     def misreadings(self) -> Mapping[str, Step | None]:
         low, high = self.bounds
@@ -262,7 +264,7 @@ class _Sequence(AddColumn):
     """Works along the rows that share a value of `within`, or along all if that is empty."""
 
     stage = "derive"
-    verifier = columns
+    verifier: ClassVar[ModuleType] = columns
     within: str
     order: str
 
@@ -293,7 +295,8 @@ class RunningTotal(_Sequence):
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
             f"Each {table.noun}'s `{self.name}` is the sum of `{self.column}` over itself and the "
-            f"{table.nouns} left at this point that have the same `{self.within}` and a lower `{self.order}`.",
+            f"{table.nouns} left at this point that have the same `{self.within}` and a lower "
+            f"`{self.order}`.",
         )
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:

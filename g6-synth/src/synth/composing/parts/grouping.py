@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from types import ModuleType
+from typing import ClassVar, Self
 
 from synth.composing.checking import groups
 from synth.composing.parts.base import Step, listed, quoted
@@ -15,7 +16,7 @@ from synth.composing.worlds.world import Facts
 @dataclass(frozen=True)
 class _Group(Step):
     stage = "group"
-    verifier = groups
+    verifier: ClassVar[ModuleType] = groups
     by: str
     name: str
 
@@ -53,7 +54,7 @@ class _Group(Step):
 
     def shape(self, table: Table) -> Table:
         columns = {self.by: table.columns[self.by], self.name: "number"}
-        return Table([], columns, self.by, "group", (self.name,), ungrouped=table)  # type: ignore[arg-type]
+        return Table([], columns, self.by, "group", (self.name,), ungrouped=table)
 
     def sql(self, source: str) -> str:
         return f"SELECT {self.by}, {self.aggregate()} AS {self.name} FROM {source} GROUP BY {self.by}"
@@ -173,7 +174,7 @@ class GroupBalance(_Group):
 @dataclass(frozen=True)
 class BackToRecords(Step):
     stage = "group"
-    verifier = groups
+    verifier: ClassVar[ModuleType] = groups
     order: str
     at_most: int | None = None
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from types import ModuleType
+from typing import ClassVar, Self
 
 from synth.composing.checking import columns
 from synth.composing.parts.base import AddColumn, Step
 from synth.composing.picking import Picker, require
-from synth.composing.tables import Registers, Row, Rows, Table, grouped
+from synth.composing.tables import Kind, Registers, Row, Rows, Table, grouped
 from synth.composing.worlds.world import Facts
 
 
 @dataclass(frozen=True)
 class _Join(AddColumn):
     stage = "join"
-    verifier = columns
+    verifier: ClassVar[ModuleType] = columns
     reference: str
     on: str
 
@@ -51,7 +52,7 @@ class _FirstEntry(_Join):
 
 @dataclass(frozen=True)
 class LookUpCategory(_Join):
-    kind = "category"
+    kind: ClassVar[Kind] = "category"
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -169,7 +170,8 @@ class TopParent(_Join):
         climb = (
             f"WITH RECURSIVE up AS (SELECT t.{self.on} AS code, 0 AS hops UNION ALL "
             f"SELECT r.parent, hops + 1 FROM up JOIN {self.reference} r ON r.{self.on} = code "
-            f"WHERE r.parent IS NOT NULL AND hops < {self.hops}) SELECT code FROM up ORDER BY hops DESC LIMIT 1"
+            f"WHERE r.parent IS NOT NULL AND hops < {self.hops}) "
+            "SELECT code FROM up ORDER BY hops DESC LIMIT 1"
         )
         return f"SELECT t.*, ({climb}) AS {self.name} FROM {source} t"
 
@@ -216,7 +218,7 @@ class FromOrigin(_Join):
 @dataclass(frozen=True)
 class WithinLimit(Step):
     stage = "select"
-    verifier = columns
+    verifier: ClassVar[ModuleType] = columns
     column: str
     limit: str
     reference: str

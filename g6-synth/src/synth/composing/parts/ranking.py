@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Self
+from types import ModuleType
+from typing import ClassVar, Self
 
 from synth.composing.checking import groups
 from synth.composing.parts.base import AddColumn, Step, listed, quoted
@@ -52,7 +53,7 @@ def _tied_at(rows: Rows, column: str, count: int) -> bool:
 
 class _Rank(Ranking, Step):
     stage = "rank"
-    verifier = groups
+    verifier: ClassVar[ModuleType] = groups
 
     def by_their_key(self, rows: Rows) -> Rows:
         return sorted(rows, key=lambda row: row[self.by_key])
@@ -184,7 +185,7 @@ class DealOut(_Rank):
 @dataclass(frozen=True)
 class Place(AddColumn):
     stage = "rank"
-    verifier = groups
+    verifier: ClassVar[ModuleType] = groups
     column: str
     sign: int
 
@@ -207,7 +208,8 @@ class Place(AddColumn):
         return {"ranked the other way": replace(self, sign=-self.sign)}
 
     def sql(self, source: str) -> str:
-        return f"SELECT *, rank() OVER (ORDER BY {self.column}{' DESC' * (self.sign > 0)}) AS {self.name} FROM {source}"
+        order = self.column + " DESC" * (self.sign > 0)
+        return f"SELECT *, rank() OVER (ORDER BY {order}) AS {self.name} FROM {source}"
 
 
 PARTS = (Highest, HighestOfEach, FillBudget, DealOut, Place)

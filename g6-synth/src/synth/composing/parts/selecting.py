@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Self
+from types import ModuleType
+from typing import ClassVar, Self
 
 from synth.composing.checking import selections
 from synth.composing.parts.base import Select, Step, listed, quoted
@@ -15,7 +16,7 @@ _NEVER = 10**9
 
 
 class _Select(Select):
-    verifier = selections
+    verifier: ClassVar[ModuleType] = selections
 
 
 @dataclass(frozen=True)
