@@ -25,6 +25,13 @@ def test_a_cluster_writes_the_same_folders_as_a_local_run(cluster, tmp_path):
     assert read_tree(tmp_path / "cluster").same_content(read_tree(tmp_path / "local"))
 
 
+@pytest.mark.slow
+def test_a_cluster_composes_the_same_tasks_as_a_local_run(cluster, tmp_path):
+    for name, scheduler in [("local", None), ("cluster", cluster.scheduler_address)]:
+        generate_tasks(tmp_path / name, n=2, types=["composed"], difficulty="expert", scheduler=scheduler)
+    assert read_tree(tmp_path / "cluster").same_content(read_tree(tmp_path / "local"))
+
+
 def test_no_task_is_lost_or_doubled_when_a_worker_is_killed_halfway(cluster, tmp_path):
     victim = Process(next(iter(cluster.workers.values())).pid)
 

@@ -34,5 +34,7 @@ class Blueprint(Generic[State, Solution]):
     """Plausible wrong solutions by name. Each must be rejected."""
     valid_variants: Mapping[str, Solution] = field(default_factory=dict)
     """Other solutions that the description allows. Each must be accepted."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """More files for the task's folder, by name."""
     meta: Mapping[str, Any] = field(default_factory=dict)
     """More entries for `synth` in `meta.json`."""

@@ -4,7 +4,9 @@ from synth.evaluation.agent import SYSTEM_PROMPT
 from synth.evaluation.environment import Environment
 from synth.evaluation.pool import Pool
 from synth.evaluation.prompts import prompt_rows
+from synth.evaluation.selecting import sometimes_passed
 from synth.evaluation.tasks import find_tasks, load_task
+from synth.exporting.splits import split_tasks
 from synth.service import Task, Verdict
 from synth.services.filesystem.server import FilesystemServer
 
@@ -18,4 +20,6 @@ __all__ = [
     "find_tasks",
     "load_task",
     "prompt_rows",
+    "sometimes_passed",
+    "split_tasks",
 ]

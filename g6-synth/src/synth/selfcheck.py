@@ -42,7 +42,12 @@ def self_check(service: Service, blueprint: Blueprint[Any, Any], handle: Any) ->
     if not 0 < valid < len(findings):
         raise Discard("the verifier was not tried on both a valid and a wrong answer")
     return Draft(
-        files={"description.md": blueprint.description, "verify.py": blueprint.verifier, **rendering.files},
+        files={
+            "description.md": blueprint.description,
+            "verify.py": blueprint.verifier,
+            **blueprint.files,
+            **rendering.files,
+        },
         state=rendering.state,
         fingerprint=rendering.fingerprint,
         wrong_rejected=len(findings) - valid,

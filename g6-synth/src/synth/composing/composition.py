@@ -49,6 +49,11 @@ class Composition:
     papers: Papers | None = None
     """With `filed`, the documents that hold the chain, unless the description does."""
 
+    @property
+    def quarter(self) -> Quarter | None:
+        opening = self.chain.links[0].step
+        return opening if isinstance(opening, Quarter) else None
+
     def structure(self) -> dict[str, Any]:
         return structure_of(self.chain, self.plantings)
 

@@ -9,10 +9,12 @@ from synth.composing.catalogue import installed
 from synth.composing.checking import expecting
 from synth.composing.composition import Composition, compose
 from synth.composing.levels import LEVELS
+from synth.composing.narrating import narrate
 from synth.content import Content
 from synth.generating.base import BlueprintGenerator
 from synth.services.filesystem.blueprint import FilesystemBlueprint
 from synth.services.filesystem.loading import render_verifier
+from synth.services.filesystem.reasoning import REASONING_FILE
 from synth.tree import Tree
 
 
@@ -49,6 +51,7 @@ class Composed(BlueprintGenerator):
                 name: archive.changes(each, state) for name, each in composition.near_misses.items()
             },
             valid_variants={name: archive.changes(each, state) for name, each in variants.items()},
+            files={REASONING_FILE: narrate(composition).model_dump_json(indent=1) + "\n"},
             meta={"structure": composition.structure()},
             looks_at=("contents",),
             verifier_runs="in_memory",

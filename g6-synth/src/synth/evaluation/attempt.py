@@ -84,6 +84,7 @@ def make_attempt(
             scored=verdict is not None,
             generator=task.generator,
             difficulty=task.difficulty,
+            structure=task.structure,
             environment_sha256=environment_sha256,
             task_sha256=task_sha256,
             root=root,

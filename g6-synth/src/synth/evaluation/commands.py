@@ -46,18 +46,29 @@ def _experiment(root: Path, name: str) -> Path:
 @dir_option
 @tasks_option
 @click.option("--exp-name", default="gold", show_default=True, help="The folder to fill under results/.")
+@click.option(
+    "--worked", is_flag=True, help="Explore, reason aloud, sometimes slip, and read the result back."
+)
 @_jobs_option
 @_server_option
 @json_option
 def solve(
-    root: Path, select: tuple[str, ...], exp_name: str, jobs: int, server: str | None, as_json: bool
+    root: Path,
+    select: tuple[str, ...],
+    exp_name: str,
+    worked: bool,
+    jobs: int,
+    server: str | None,
+    as_json: bool,
 ) -> None:
     """Save gold trajectories: each task's solution, performed through the real server."""
     from synth.evaluation.solve import solve_tasks
 
     experiment = _experiment(root, exp_name)
     with progress_call("Solving") as call:
-        solving = solve_tasks(_selected_tasks(root, select), experiment, jobs=jobs, server=server, call=call)
+        solving = solve_tasks(
+            _selected_tasks(root, select), experiment, jobs=jobs, server=server, call=call, worked=worked
+        )
     conclude(solving, as_json)
 
 

@@ -84,11 +84,11 @@ class Environment:
             return verdict
         return replace(verdict, partial_reward=_BEST_FAILURE * self._session.progress(trajectory))
 
-    def gold(self) -> Script:
+    def gold(self, *, worked: bool = False) -> Script:
         """The turns of an agent that solves the task. Send it the plain text of each turn's results."""
         if not self.task.solution_file.exists():
             raise Refusal(UNSOLVED, f"{self.task.name} has no {self.task.solution_name}.")
-        return self._session.gold()
+        return self._session.worked() if worked else self._session.gold()
 
     def close(self) -> None:
         with ExitStack() as closing:

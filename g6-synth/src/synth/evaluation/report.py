@@ -55,8 +55,7 @@ def print_scores(models: Sequence[ModelScores]) -> None:
     for model in models:
         click.secho(printable(model.title), bold=True, underline=True)
         headers = ["tasks", "scored", "unscored", *model.columns(model.overall)]
-        groups = {"generator": model.by_generator, "difficulty": [*model.by_difficulty, model.overall]}
-        for heading, rows in groups.items():
+        for heading, rows in model.tables.items():
             print_table([heading, *headers], [_cells(model, row) for row in rows])
             click.echo()
     click.echo("Brackets hold 95% intervals. Unscored attempts (a provider or server failed) are left out.")

@@ -19,6 +19,7 @@ from synth.evaluation.codes import DAMAGED_RESULT, NO_RESULTS
 from synth.evaluation.records import read_record
 from synth.evaluation.trajectory import Step, encode_trajectory, read_trajectory
 from synth.service import Task
+from synth.service.task import Structure
 
 Outcome = Literal["pass", "fail", "unscored"]
 
@@ -60,6 +61,7 @@ class Provenance(BaseModel):
     temperature: float | None = None
     max_tokens: int | None = None
     verifier_isolation: str | None
+    structure: Structure | None = None
     root: str | None = None
     """The private folder that the attempt had."""
 
@@ -150,6 +152,10 @@ class Attempt:
     @property
     def difficulty(self) -> str:
         return self.meta.synth.difficulty if self.meta.synth else "unknown"
+
+    @property
+    def structure(self) -> Structure | None:
+        return self.meta.synth.structure if self.meta.synth else None
 
 
 def grouped(attempts: Iterable[Attempt], key: Callable[[Attempt], str]) -> dict[str, list[Attempt]]:

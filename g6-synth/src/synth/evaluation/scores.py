@@ -1,5 +1,6 @@
 """pass@1, pass@k and pass^k, with intervals."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import comb, sqrt
 from statistics import NormalDist, fmean
@@ -43,11 +44,26 @@ class ModelScores(Output):
     overall: Scores
     by_generator: list[Scores]
     by_difficulty: list[Scores]
+    by_part: list[Scores]
+    """Of composed tasks alone, as is `by_chain_length`. A task counts under each of its parts."""
+    by_chain_length: list[Scores]
 
     @property
     def title(self) -> str:
-        name = "Gold trajectories (scripted, not a model)" if self.scripted else self.model
+        kind = "Worked" if self.model.endswith("worked") else "Gold"
+        name = f"{kind} trajectories (scripted, not a model)" if self.scripted else self.model
         return f"{name} in {self.experiment}"
+
+    @property
+    def tables(self) -> dict[str, list[Scores]]:
+        """The rows of each table that has any, by its heading."""
+        tables = {
+            "generator": self.by_generator,
+            "part": self.by_part,
+            "chain length": self.by_chain_length,
+            "difficulty": [*self.by_difficulty, self.overall],
+        }
+        return {heading: rows for heading, rows in tables.items() if rows}
 
     def columns(self, row: Scores) -> dict[str, Rate | None]:
         """A row's rates by heading. At k = 1 the three are the same."""
@@ -65,6 +81,7 @@ def score_models(attempts: Iterable[Attempt], k: int | None = None) -> list[Mode
         generators = grouped(own, lambda attempt: attempt.generator)
         difficulties = grouped(own, lambda attempt: attempt.difficulty)
         levels = sorted(difficulties, key=lambda name: _DIFFICULTY_ORDER.get(name, len(_DIFFICULTY_ORDER)))
+        parts, lengths = _by_structure(own)
         models.append(
             ModelScores(
                 experiment=own[0].experiment,
@@ -74,9 +91,22 @@ def score_models(attempts: Iterable[Attempt], k: int | None = None) -> list[Mode
                 overall=_scores("all tasks", own, draws),
                 by_generator=[_scores(name, group, draws) for name, group in generators.items()],
                 by_difficulty=[_scores(name, difficulties[name], draws) for name in levels],
+                by_part=[_scores(name, parts[name], draws) for name in sorted(parts)],
+                by_chain_length=[_scores(str(length), lengths[length], draws) for length in sorted(lengths)],
             )
         )
     return models
+
+
+def _by_structure(attempts: Iterable[Attempt]) -> tuple[dict[str, list[Attempt]], dict[int, list[Attempt]]]:
+    """The attempts at composed tasks, by part and by the number of parts."""
+    parts, lengths = defaultdict(list), defaultdict(list)
+    for attempt in attempts:
+        if structure := attempt.structure:
+            lengths[len(structure.chain)].append(attempt)
+            for part in set(structure.chain):
+                parts[part].append(attempt)
+    return parts, lengths
 
 
 def _scores(name: str, attempts: Sequence[Attempt], k: int) -> Scores:

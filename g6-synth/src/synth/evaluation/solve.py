@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -34,8 +35,8 @@ class Solving(Output):
 class _GoldCaller:
     """Stands where a model would, and says what the service's gold script says."""
 
-    def __init__(self, environment: Environment) -> None:
-        self._script = environment.gold()
+    def __init__(self, environment: Environment, worked: bool = False) -> None:
+        self._script = environment.gold(worked=worked)
         self._numbers = count(1)
         self._awaited = 0
 
@@ -54,10 +55,17 @@ class _GoldCaller:
 
 
 GOLD = Player("scripted", _GoldCaller, AgentLimits(), scripted=True)
+WORKED = Player("scripted-worked", partial(_GoldCaller, worked=True), AgentLimits(), scripted=True)
 
 
 def solve_tasks(
-    tasks: Sequence[Task], experiment: Path, *, jobs: int, server: str | None, call: Call
+    tasks: Sequence[Task],
+    experiment: Path,
+    *,
+    jobs: int,
+    server: str | None,
+    call: Call,
+    worked: bool = False,
 ) -> Solving:
     """Save a gold trajectory for each task that has a solution, in place of any earlier one."""
     solvable = [task for task in tasks if task.solution_file.exists()]
@@ -67,13 +75,14 @@ def solve_tasks(
             f"None of the {len(tasks)} tasks has a stored solution.",
             next="Only tasks from `g6 synth generate` carry their solution.",
         )
+    player = WORKED if worked else GOLD
     run_folders = set()
 
     def solve(task: Task, pool: Pool, check_cancelled: Callable[[], None]) -> dict[str, str]:
         """The task's name with why it failed, or nothing."""
-        folder = attempt_folder(experiment, GOLD.name, task, run=1)
+        folder = attempt_folder(experiment, player.name, task, run=1)
         try:
-            attempt = make_attempt(GOLD, task, pool, folder, check_cancelled)
+            attempt = make_attempt(player, task, pool, folder, check_cancelled)
         except Refusal as refusal:
             return {task.name: refusal.message}
         run_folders.add(folder.parent)

@@ -13,12 +13,14 @@ from synth.evaluation.codes import NO_TASKS
 from synth.evaluation.records import read_record
 from synth.service import Service, Task
 from synth.service.registry import installed_services, service_named
+from synth.service.task import Structure
 
 
 class _Origin(BaseModel):
     generator: str | None = None
     difficulty: str | None = None
     looks_at: tuple[str, ...] = ("metadata", "contents")
+    structure: Structure | None = None
 
 
 class _TaskMeta(BaseModel):
@@ -125,6 +127,7 @@ def _load(folder: Path, service: Service, environments: Path) -> Task:
         generator=meta.synth.generator or category_id,
         difficulty=meta.synth.difficulty or meta.difficulty,
         looks_at=meta.synth.looks_at,
+        structure=meta.synth.structure,
         service=service.name,
         solution_name=service.solution_file,
     )

@@ -2,13 +2,18 @@
 
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from g6.core import Output
+from g6.core import Output, Refusal
 from g6.core.terminal import json_option, progress_call
+from synth.evaluation.codes import NO_TASKS
 from synth.evaluation.conclusion import conclude
 from synth.evaluation.options import dir_option, finite, results_argument, tasks_option
+
+if TYPE_CHECKING:
+    from synth.service import Task
 
 _FORMATS_OF_OPTION = {
     "results": ("trajectories",),
@@ -22,6 +27,8 @@ _FORMATS_OF_OPTION = {
     "root": ("prompts", "harbor"),
     "select": ("prompts", "harbor"),
     "test_fraction": ("trajectories", "prompts"),
+    "hold_out": ("trajectories", "prompts"),
+    "results_to_select_by": ("prompts", "harbor"),
     "seed": ("trajectories", "prompts"),
 }
 
@@ -41,6 +48,16 @@ def _refuse_unused_options(context: click.Context, form: str) -> None:
         if given and context.params[name] != () and form not in _FORMATS_OF_OPTION.get(name, (form,)):
             formats = " or ".join(_FORMATS_OF_OPTION[name])
             raise click.UsageError(f"{option.get_error_hint(context)} is for --format {formats}.")
+
+
+def _tasks(root: Path, select: tuple[str, ...], results: Path | None) -> "list[Task]":
+    from synth.evaluation.selecting import sometimes_passed
+    from synth.evaluation.tasks import find_tasks
+
+    tasks = find_tasks(root, select)
+    if results and not (tasks := sometimes_passed(tasks, results)):
+        raise Refusal(NO_TASKS, f"The model in {results} passes each of these tasks always or never.")
+    return tasks
 
 
 @click.command()
@@ -66,7 +83,13 @@ def _refuse_unused_options(context: click.Context, form: str) -> None:
     type=click.FloatRange(0, 1, max_open=True),
     callback=finite,
     show_default=True,
-    help="The share of environments held out.",
+    help="The share of environments, or of what --hold-out names, that is held out.",
+)
+@click.option(
+    "--hold-out",
+    default="environment",
+    show_default=True,
+    help="Or generator, part, chain, world or difficulty, perhaps with values: world=lab,mail.",
 )
 @click.option("--seed", default=0, show_default=True, help="Chooses the split.")
 @click.option("--source", default="all", type=click.Choice(["all", "scripted", "model"]), show_default=True)
@@ -83,12 +106,19 @@ def _refuse_unused_options(context: click.Context, form: str) -> None:
 )
 @dir_option
 @tasks_option
+@click.option(
+    "--sometimes-passed",
+    "results_to_select_by",
+    type=click.Path(path_type=Path),
+    help="Only the tasks that the model in this results folder has both passed and failed.",
+)
 @json_option
 def export(
     results: tuple[Path, ...],
     form: str,
     out: Path,
     test_fraction: float,
+    hold_out: str,
     seed: int,
     source: str,
     include_failed: bool,
@@ -99,23 +129,24 @@ def export(
     template: str | None,
     root: Path,
     select: tuple[str, ...],
+    results_to_select_by: Path | None,
     as_json: bool,
 ) -> None:
     """Write training data: by default, the passing trajectories under RESULTS (default: results)."""
     from synth.evaluation.results import find_attempts
-    from synth.evaluation.tasks import find_tasks
     from synth.exporting.chat import ChatStyle
+    from synth.exporting.holdout import Holdout
     from synth.exporting.prompts import export_prompts
     from synth.exporting.splits import Splitter
     from synth.exporting.templates import ChatTemplate
     from synth.exporting.trajectories import Selection, export_attempts
 
     _refuse_unused_options(click.get_current_context(), form)
-    splitter = Splitter(test_fraction, seed)
+    splitter = Splitter(test_fraction, seed, Holdout.parse(hold_out))
     exported: Output
     with progress_call("Exporting") as call:
         if form == "prompts":
-            exported = export_prompts(find_tasks(root, select), out, splitter)
+            exported = export_prompts(_tasks(root, select, results_to_select_by), out, splitter)
         else:
             exported = export_attempts(
                 find_attempts(results or (Path("results"),)),

@@ -11,7 +11,7 @@ from synth.service import Task
 
 def export_prompts(tasks: Sequence[Task], folder: Path, splitter: Splitter) -> Export:
     """The same tasks and seed are split as their trajectories are."""
-    placements = splitter.place([Origin(task.category_id, task.digests()[0]) for task in tasks])
+    placements = splitter.place([Origin.of(task) for task in tasks])
     rows = (
         Row(placement.split, fields, characters_in(fields["prompt"]))
         for fields, placement in zip(prompt_rows(tasks), placements, strict=True)

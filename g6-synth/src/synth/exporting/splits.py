@@ -4,6 +4,10 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from g6.core import Refusal, codes
+from synth.exporting.holdout import Holdout, Traits
+from synth.service import Task
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -11,6 +15,13 @@ class Origin:
 
     category: str
     state_sha256: str | None
+    traits: Traits
+
+    @classmethod
+    def of(cls, task: Task) -> "Origin":
+        return cls(
+            task.category_id, task.digests()[0], Traits(task.generator, task.difficulty, task.structure)
+        )
 
 
 @dataclass(frozen=True)
@@ -23,11 +34,21 @@ class Placement:
 class Splitter:
     test_fraction: float
     seed: int
+    holdout: Holdout | None = None
 
     def place(self, origins: Sequence[Origin]) -> list[Placement]:
         environments = _environments(origins)
-        held_out = self._held_out(set(environments))
-        return [Placement(name, "test" if name in held_out else "train") for name in environments]
+        if self.holdout:
+            in_test = self.holdout.in_test(
+                [origin.traits for origin in origins], self.test_fraction, self.seed
+            )
+        else:
+            held_out = self._held_out(set(environments))
+            in_test = [name in held_out for name in environments]
+        return [
+            Placement(name, "test" if held else "train")
+            for name, held in zip(environments, in_test, strict=True)
+        ]
 
     def _held_out(self, environments: set[str]) -> set[str]:
         shuffled = sorted(
@@ -35,6 +56,25 @@ class Splitter:
         )
         wanted = max(1, round(self.test_fraction * len(shuffled))) if self.test_fraction else 0
         return set(shuffled[: min(wanted, len(shuffled) - 1)])
+
+
+def split_tasks(
+    tasks: Sequence[Task], hold_out: str = "environment", *, test_fraction: float = 0.1, seed: int = 0
+) -> tuple[list[Task], list[Task]]:
+    """The training and the test tasks, split as `g6 synth export` splits them with the same options.
+
+    `hold_out` is `environment`, `generator`, `part`, `chain`, `world` or `difficulty`, and all but the first
+    may name their values, as in `world=lab,mail`. Refuses any other, and values that no task has.
+    """
+    if not 0 <= test_fraction < 1:
+        raise Refusal(
+            codes.INPUT_VALIDATION, f"`test_fraction` must be from 0 to below 1, not {test_fraction}."
+        )
+    placements = Splitter(test_fraction, seed, Holdout.parse(hold_out)).place(list(map(Origin.of, tasks)))
+    splits: dict[str, list[Task]] = {"train": [], "test": []}
+    for task, placement in zip(tasks, placements, strict=True):
+        splits[placement.split].append(task)
+    return splits["train"], splits["test"]
 
 
 def _environments(origins: Sequence[Origin]) -> list[str]:

@@ -13,6 +13,7 @@ from synth.evaluation.results import Attempt
 from synth.evaluation.trajectory import Step, ToolResult
 from synth.exporting.chat import ChatStyle, chat_messages, relocated
 from synth.exporting.dataset import Export, Row, characters_in, write_dataset
+from synth.exporting.holdout import Traits
 from synth.exporting.splits import Origin, Splitter
 from synth.exporting.templates import ChatTemplate
 from synth.services.filesystem.server import FilesystemServer
@@ -98,7 +99,8 @@ def _source(attempt: Attempt) -> str:
 
 
 def _origin(attempt: Attempt) -> Origin:
-    return Origin(attempt.category, attempt.meta.synth.environment_sha256 if attempt.meta.synth else None)
+    state = attempt.meta.synth.environment_sha256 if attempt.meta.synth else None
+    return Origin(attempt.category, state, Traits(attempt.generator, attempt.difficulty, attempt.structure))
 
 
 def _working_folder(attempt: Attempt, steps: Sequence[Step]) -> str | None:

@@ -54,6 +54,10 @@ class Session(ABC):
     def gold(self) -> Script:
         """An agent that looks as an honest one must, and then carries out the task's known solution."""
 
+    def worked(self) -> Script:
+        """Like `gold`, but showing its reasoning and varying its ways, for a service that can."""
+        return self.gold()
+
     def progress(self, trajectory: bytes) -> float:
         """How much of the known solution is in place, from 0 to 1. See `share_done`."""
         return 0.0

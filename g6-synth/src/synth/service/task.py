@@ -14,6 +14,15 @@ _WORK_ALONE = "Note: Nobody will answer questions, so finish the whole task on y
 
 
 @dataclass(frozen=True)
+class Structure:
+    """What a composed task is made of."""
+
+    world: str
+    chain: tuple[str, ...]
+    """The names of its parts, in order."""
+
+
+@dataclass(frozen=True)
 class Task:
     """One task on disk. `folder` holds its description and verifier, `environment` its initial state."""
 
@@ -27,6 +36,7 @@ class Task:
     """What an honest agent must look at before it acts: `names`, `metadata` or `contents`."""
     service: str = "filesystem"
     solution_name: str = "solution.json"
+    structure: Structure | None = None
 
     @property
     def name(self) -> str:

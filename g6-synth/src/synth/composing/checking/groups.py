@@ -77,7 +77,5 @@ def deal_out(
     return [row | {name: hand} for row, hand in zip(ranked, cycle(hands))]
 
 
-def place(rows: Records, lookups: Lookups, name: str, column: str, sign: int) -> Records:
-    return [
-        row | {name: 1 + sum(sign * other[column] > sign * row[column] for other in rows)} for row in rows
-    ]
+def count_ahead(rows: Records, lookups: Lookups, name: str, column: str, sign: int) -> Records:
+    return [row | {name: sum(sign * other[column] > sign * row[column] for other in rows)} for row in rows]

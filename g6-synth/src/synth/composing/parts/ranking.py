@@ -183,7 +183,7 @@ class DealOut(_Rank):
 
 
 @dataclass(frozen=True)
-class Place(AddColumn):
+class CountAhead(AddColumn):
     stage = "rank"
     verifier: ClassVar[ModuleType] = groups
     column: str
@@ -192,24 +192,24 @@ class Place(AddColumn):
     @classmethod
     def draw(cls, pick: Picker) -> Self:
         require(len(pick.table.rows) < 25)
-        return cls("place", pick.column("number"), pick.one([1, 1, -1]))
+        return cls("beaten_by", pick.column("number"), pick.one([1, 1, -1]))
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
-            f"Each {table.noun}'s `{self.name}` is 1 plus the number of {table.nouns} left at this point "
+            f"Each {table.noun}'s `{self.name}` is the number of {table.nouns} left at this point "
             f"that have a {'higher' if self.sign > 0 else 'lower'} `{self.column}`.",
         )
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         values = sorted((row[self.column] for row in rows), reverse=self.sign > 0)
-        return [{**row, self.name: values.index(row[self.column]) + 1} for row in rows]
+        return [{**row, self.name: values.index(row[self.column])} for row in rows]
 
     def misreadings(self) -> Mapping[str, Step | None]:
         return {"ranked the other way": replace(self, sign=-self.sign)}
 
     def sql(self, source: str) -> str:
         order = self.column + " DESC" * (self.sign > 0)
-        return f"SELECT *, rank() OVER (ORDER BY {order}) AS {self.name} FROM {source}"
+        return f"SELECT *, rank() OVER (ORDER BY {order}) - 1 AS {self.name} FROM {source}"
 
 
-PARTS = (Highest, HighestOfEach, FillBudget, DealOut, Place)
+PARTS = (Highest, HighestOfEach, FillBudget, DealOut, CountAhead)

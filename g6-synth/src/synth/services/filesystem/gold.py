@@ -13,7 +13,7 @@ def gold_script(looks_at: Sequence[str], solution: Changes, root: Path) -> Scrip
     for turn in [*_looking(looks_at, root), *_acting(solution, root)]:
         if turn.calls:
             yield turn
-    yield Turn(_closing_words(solution))
+    yield Turn(closing_words(solution))
 
 
 def _looking(looks_at: Sequence[str], root: Path) -> Iterator[Turn]:
@@ -51,7 +51,7 @@ def _acting(solution: Changes, root: Path) -> Iterator[Turn]:
     )
 
 
-def _closing_words(solution: Changes) -> str:
+def closing_words(solution: Changes) -> str:
     deeds = [
         ("created", solution.folders, "folder"),
         ("moved", solution.moves, "file"),

@@ -27,6 +27,7 @@ from synth.services.filesystem.loading import load_verifier
 from synth.services.filesystem.progress import progress_in
 from synth.services.filesystem.running import FOLDER_VARIABLE
 from synth.services.filesystem.server import server_command, server_program
+from synth.services.filesystem.worked import worked_script
 
 
 class Filesystem(Service):
@@ -92,6 +93,9 @@ class _FilesystemSession(Session):
 
     def gold(self) -> Script:
         return gold_script(self.task.looks_at, self.task.solution(), self.root)
+
+    def worked(self) -> Script:
+        return worked_script(self.task, self.root)
 
     def progress(self, trajectory: bytes) -> float:
         return progress_in(self.root, self.task.environment, self.task.solution())

@@ -1,0 +1,145 @@
+"""Tells, from the oracle's facts, what a careful reader of a composed task looks at and concludes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from synth.composing import documents
+from synth.composing.archive import register_path
+from synth.composing.chain import Link
+from synth.composing.composition import Composition
+from synth.composing.documents import Filed, Papers
+from synth.composing.handbook import Notice
+from synth.composing.tables import MEMBERS, Row
+from synth.composing.worlds.world import later
+from synth.services.filesystem.reasoning import Inquiry, Reasoning
+
+
+def narrate(composition: Composition) -> Reasoning:
+    chain, filed, papers = composition.chain, composition.filed, composition.papers
+    world = chain.facts.world
+    if filed and papers:
+        inquiries = [*_finding_the_rules(composition, filed, papers), *_reading_the_period(composition)]
+        labels = ["The period", *(f"Clause {number}" for number, _ in filed.procedure.in_force)]
+    else:
+        inquiries = [
+            _reading(composition, f"I need every {world.noun}, so I'll see what there is.", [world.folder])
+        ]
+        labels = [f"Step {number}" for number in range(1, len(chain.links) + 1)]
+    if paths := [register_path(name) for name in composition.registers]:
+        inquiries.append(Inquiry(intent=f"The rules refer to {_as_code(paths)}.", files=paths))
+    read = [path for inquiry in inquiries for path in inquiry.files]
+    seen = {entry[world.key] for path in read for entry in composition.archive.entries.get(path, [])}
+    findings = [
+        planting.finding.format("; ".join(cases))
+        for planting in composition.plantings
+        if (cases := [case for name, case in sorted(planting.cases.items()) if name in seen])
+    ]
+    findings += [f"{label}: {_what_happens(link)}" for label, link in zip(labels, chain.links, strict=False)]
+    inquiries[-1].finding = "\n\n".join(findings)
+    return Reasoning(inquiries=inquiries)
+
+
+def _as_code(paths: Sequence[str]) -> str:
+    return ", ".join(f"`{path}`" for path in paths)
+
+
+def _reading(composition: Composition, intent: str, folders: list[str]) -> Inquiry:
+    prefixes = tuple(f"{folder}/" for folder in folders)
+    files = sorted(path for path in composition.files if path.startswith(prefixes))
+    return Inquiry(intent=intent, folders=folders, files=files)
+
+
+def _finding_the_rules(composition: Composition, filed: Filed, papers: Papers) -> Iterator[Inquiry]:
+    yield Inquiry(intent="The task points to the README.", files=[documents.README])
+    yield Inquiry(
+        intent=f"The minutes decide nothing, so I'll leave them. The {filed.title} should be in `handbook/`.",
+        folders=["handbook"],
+        files=[documents.GUIDE, documents.RECORD_RULES, documents.OWNERS, filed.path],
+        finding=f"The {filed.title} is {filed.code}, but the printed clauses may be out of date.",
+    )
+    notices = _reading(composition, "Any notice may bear on it, so I need them all.", ["notices"])
+    own = sorted(filed.procedure.notices, key=papers.numbers.__getitem__)
+    verdicts = [f"- {papers.numbers[each]} {_standing(each, own, papers.numbers)}." for each in own]
+    clauses = [f"- {number}. {words}" for number, words in filed.procedure.in_force]
+    notices.finding = "\n".join(
+        [f"These bear on {filed.code}:", *verdicts, "", "So today it reads:", *clauses]
+    )
+    yield notices
+
+
+def _why_void(notice: Notice, others: Sequence[Notice], numbers: Mapping[Notice, str]) -> str | None:
+    if not notice.by_owner:
+        return "was not signed by that day's owner"
+    if notice.begins < 0:
+        return "is not in force yet"
+    if notice.last_day:
+        return "is past its last day"
+    for other in others:
+        if other.withdraws is notice and not _why_void(other, others, numbers):
+            return f"is withdrawn by {numbers[other]}"
+    return None
+
+
+def _standing(notice: Notice, others: Sequence[Notice], numbers: Mapping[Notice, str]) -> str:
+    if reason := _why_void(notice, others, numbers):
+        return f"{reason}, so it doesn't count"
+    if notice.withdraws:
+        return f"counts, and withdraws {numbers[notice.withdraws]}"
+    rivals = [
+        each for each in others if each.clause == notice.clause and not _why_void(each, others, numbers)
+    ]
+    latest = min(rivals, key=lambda each: each.begins)
+    if latest is not notice:
+        return f"counts, but {numbers[latest]} came into force later"
+    return f"counts, and {'words' if notice.words else 'strikes out'} clause {notice.clause}"
+
+
+def _reading_the_period(composition: Composition) -> Iterator[Inquiry]:
+    chain, quarter = composition.chain, composition.quarter
+    world = chain.facts.world
+    months = sorted({path.split("/")[1] for path in composition.archive.entries})
+
+    def folders(first: str, last: str) -> list[str]:
+        return [f"{world.folder}/{month}" for month in months if first[:7] <= month <= last[:7]]
+
+    assert quarter
+    intent = "Filing can lag by four weeks, so I need the period's folders and the one after them."
+    yield _reading(composition, intent, folders(quarter.first, later(quarter.last, 28)))
+    by_id = {row[world.key]: row for row in chain.facts.table.rows}
+    earliest = quarter.first
+    for link in chain.links:
+        for row in link.before.rows if world.records in link.step.registers() else []:
+            while row["follows"]:
+                row = by_id[row["follows"]]
+                earliest = min(earliest, row["date"])
+    if earliest < quarter.first:
+        intent = "Some `follows` lead to before the period, so I'll go back through the earlier folders."
+        yield _reading(composition, intent, folders(earliest, later(quarter.first, -1)))
+
+
+def _what_happens(link: Link) -> str:
+    """What a step does to the rows, with the fields that decide it."""
+    before, after = link.before, link.after
+
+    def shown(row: Row) -> str:
+        deciding = ", ".join(str(row[name]) or "empty" for name in link.used if name != before.key)
+        return f"{row[before.key]} ({deciding})" if deciding else str(row[before.key])
+
+    added = [name for name in after.columns if name not in before.columns]
+    if after.ungrouped and not before.ungrouped:
+        lines = [
+            f"- {row[after.key]}: {', '.join(map(shown, row[MEMBERS]))}, so `{added[0]}` is {row[added[0]]}"
+            for row in after.rows
+        ]
+        return "\n".join([f"there are {len(lines)} groups.", *lines])
+    if before.ungrouped and not after.ungrouped:
+        return f"these groups hold {', '.join(row[after.key] for row in after.rows)}."
+    if added:
+        values = "; ".join(
+            f"{shown(row)} gets {', '.join(str(row[name]) for name in added)}" for row in after.rows
+        )
+        return f"for {_as_code(added)}, {values}."
+    kept = {row[after.key] for row in after.rows}
+    dropped = [row for row in before.rows if row[before.key] not in kept]
+    if len(dropped) < len(kept):
+        return f"out go {', '.join(map(shown, dropped))}. That leaves {len(kept)} {after.nouns}."
+    return f"{len(kept)} {after.nouns} stay: {', '.join(map(shown, after.rows))}."

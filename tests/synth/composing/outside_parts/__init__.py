@@ -1,0 +1,1 @@
+"""A plugin that adds a part and a world."""
