@@ -23,7 +23,7 @@ def _split_types(context: click.Context, option: click.Parameter, text: str | No
     "--types",
     metavar="KEY,KEY",
     callback=_split_types,
-    help="Generators to take in turn.  [default: every filesystem one]",
+    help="Generators to take in turn.  [default: every filesystem one but composed]",
 )
 @click.option(
     "--difficulty",

@@ -15,7 +15,9 @@ class GenerateParams(Params):
     n: int = Field(13, ge=1, le=100_000_000, description="How many tasks to write.")
     seed: int = Field(0, description="With offline content, the same seed gives the same bytes.")
     types: list[str] | None = Field(
-        None, min_length=1, description="Generators to take in turn; by default every filesystem one."
+        None,
+        min_length=1,
+        description="Generators to take in turn; by default every filesystem one but composed.",
     )
     difficulty: Literal["easy", "standard", "hard", "expert"] = Field(
         "standard", description="Size, depth and traps. `expert` needs the type `composed`."
