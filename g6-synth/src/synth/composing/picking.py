@@ -13,6 +13,9 @@ T = TypeVar("T")
 class Unfit(Exception):
     """The part does not fit here, so another is tried."""
 
+    def __init__(self) -> None:
+        super().__init__("the part does not fit this table")
+
 
 def require(condition: object) -> None:
     if not condition:
