@@ -105,18 +105,23 @@ class Ty:
                 raise Refused(message["error"]["message"])
             return message["result"]
 
-    def changes(self, rename: Rename) -> dict[str, list[dict]]:
-        """The server's text edits, by the URI of each file."""
+    def ask_at(self, rename: Rename, method: str, params: dict) -> dict | list | None:
         file = self.root / rename.path
         document = {"uri": file.as_uri()}
         opened = {**document, "languageId": "python", "version": 1, "text": file.read_text("utf-8")}
         position = {"line": rename.line - 1, "character": rename.column}
         self.send("textDocument/didOpen", {"textDocument": opened})
         try:
-            request = {"textDocument": document, "position": position, "newName": rename.new}
-            reply = self.ask("textDocument/rename", request)
+            return self.ask(method, {"textDocument": document, "position": position, **params})
         finally:
             self.send("textDocument/didClose", {"textDocument": document})
+
+    def references(self, rename: Rename) -> list[dict]:
+        return self.ask_at(rename, "textDocument/references", {"context": {"includeDeclaration": True}}) or []
+
+    def changes(self, rename: Rename) -> dict[str, list[dict]]:
+        """The server's text edits, by the URI of each file."""
+        reply = self.ask_at(rename, "textDocument/rename", {"newName": rename.new})
         if reply is None:
             raise Refused("The server gave no edit.")
         return reply["changes"]
