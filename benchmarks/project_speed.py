@@ -53,7 +53,9 @@ def sample(root: Path, seed: int, least_files: int) -> Iterator[Rename]:
     texts = [path.read_bytes() for path in root.rglob("*.py")]
     for target in draw([root], seed, 100_000):
         if sum(target.rename.old.encode() in text for text in texts) >= least_files:
-            reply = MetaProgrammingBlock().invoke("rename_symbol", {"root": root, **preview_args(target.rename)})
+            reply = MetaProgrammingBlock().invoke(
+                "rename_symbol", {"root": root, **preview_args(target.rename)}
+            )
             if reply.ok and reply.fields["counts"]["files"] >= least_files:
                 yield target.rename
 
@@ -83,7 +85,9 @@ def compare_cold(root: Path, renames: list[Rename]) -> None:
         offset = offset_of((root / rename.path).read_text("utf-8"), rename.line, rename.column)
         rope.append(timed(run, root, sys.executable, "-c", ROPE, rename.path, offset, rename.new))
         options = ["--line", rename.line, "--column", rename.column, "--uncertain", "rename", "--write"]
-        g6.append(timed(run, root, G6, "rename", rename.path, rename.old, rename.new, "--project", ".", *options))
+        g6.append(
+            timed(run, root, G6, "rename", rename.path, rename.old, rename.new, "--project", ".", *options)
+        )
         MetaProgrammingBlock().invoke("undo_edit", {"dry_run": False}).raise_for_refusal()
     report("cold, with --write", g6, "rope", rope)
 
@@ -142,7 +146,9 @@ def compare_sizes(root: Path) -> None:
     args = {"root": root, "path": "m.py", "old": "Cart.total", "new": "price"}
     for uses in (1, 500, 5000):
         calls = "".join(f"    cart.total({number})\n" for number in range(uses))
-        (root / "m.py").write_text(f"class Cart:\n    def total(self, n): ...\n\ndef use(cart: Cart):\n{calls}")
+        (root / "m.py").write_text(
+            f"class Cart:\n    def total(self, n): ...\n\ndef use(cart: Cart):\n{calls}"
+        )
         seconds = timed(lambda: MetaProgrammingBlock().invoke("rename_symbol", args).raise_for_refusal())
         if uses > 1:
             print(f"{uses:5} uses in one module: {seconds:.2f} s")

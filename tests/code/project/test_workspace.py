@@ -8,7 +8,7 @@ import weakref
 import pytest
 
 from g6.code.meta_programming import MetaProgrammingBlock
-from g6.code.meta_programming.workspace import blobs, warm
+from g6.code.meta_programming.workspace import blobs, walking, warm
 from g6.code.meta_programming.workspace.edit import Edit, FileEdit
 from g6.code.meta_programming.workspace.opening import open_snapshot
 from g6.core import Call, Policy
@@ -188,7 +188,8 @@ def test_the_index_finds_an_heir_however_it_is_written(tmp_path, code):
 def test_each_call_sees_the_files_as_they_are(tmp_path, monkeypatch, tick_ns):
     monkeypatch.setattr(blobs, "_CLOCK_TICK_NS", tick_ns)
     if tick_ns:
-        monkeypatch.setattr(blobs.Stamp, "__eq__", lambda *_: True)
+        stamp = blobs.stamp_of(str(tmp_path))
+        monkeypatch.setattr(walking, "stamp_of", lambda _: stamp)
 
     def users():
         return [path for path in changed(ask("rename_symbol", tmp_path, **RENAME)) if path != "lib.py"]

@@ -7,6 +7,7 @@ analysis would let through.
 import builtins
 import inspect
 from dataclasses import dataclass
+from functools import cached_property
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -27,13 +28,21 @@ class _Frame:
     code: CodeType
     number: int
     outer: dict[str, int]
+    class_names: frozenset[str] = frozenset()
+    """Of an annotation's code: what the class body around it stores."""
 
     def owner(self, name: str) -> int:
         return self.outer.get(name, self.number) if name in self.code.co_freevars else self.number
 
     def inner(self, code: CodeType, number: int) -> "_Frame":
         own = self.code.co_cellvars
-        return _Frame(code, number, {n: self.number if n in own else self.owner(n) for n in code.co_freevars})
+        outer = {name: self.number if name in own else self.owner(name) for name in code.co_freevars}
+        is_annotation = code.co_name == "__annotate__" and self.number != _MODULE
+        return _Frame(code, number, outer, self._stored if is_annotation else frozenset())
+
+    @cached_property
+    def _stored(self) -> frozenset[str]:
+        return frozenset(name for operation, _, name in instructions(self.code) if operation == "STORE_NAME")
 
 
 class Verdict(NamedTuple):
@@ -86,6 +95,12 @@ class _Comparison:
                 raise _Differs(f"{operation} {was!r} became {new_operation} {now!r}")
             if operand == "name":
                 operand = _meaning_of_name(operation, was, now, stored, in_module=old.number == _MODULE)
+            if (
+                was != now
+                and "FROM_DICT" in operation
+                and (was in old.class_names) != (now in new.class_names)
+            ):
+                raise _Differs(f"the annotation `{was}` became `{now}`, and only one is the class's own")
             if operand == "local":
                 if old.owner(was) != new.owner(now):
                     raise _Differs(f"`{was}` became `{now}` of another function")

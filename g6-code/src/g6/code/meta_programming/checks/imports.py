@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from g6.code.meta_programming.codes import EDIT_UNCHECKED
 from g6.code.meta_programming.replies import Check
-from g6.code.meta_programming.syntax.source import Source
+from g6.code.meta_programming.syntax.source import Source, statements_on
 from g6.code.meta_programming.workspace.layout import Layout, stem_of
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.core import Refusal
@@ -35,7 +35,8 @@ def check_imports(
     original, current = source_readers(project, edited, moves)
     before, after = _Version(project.layout, original), _Version(layout or project.layout, current)
     for path in paths:
-        was, now = before.unresolved(path, words), after.unresolved(moves.get(path, path), words)
+        now = after.unresolved(moves.get(path, path), words)
+        was = before.unresolved(path, words) if now else now
         if now.total() > was.total():
             raise Refusal(
                 EDIT_UNCHECKED,
@@ -73,7 +74,7 @@ class _Version:
         """What a file asks for and the project does not have, which includes all that is outside it."""
         source = self.source_of(path)
         missing: Counter[str] = Counter()
-        for node in source.nodes_on(source.lines_spelling(*words)) if source else ():
+        for node in _statements_spelling(source, *words) if source else ():
             if isinstance(node, ast.Import):
                 lost = (alias.name for alias in node.names if self.layout.resolve(path, alias.name) is None)
                 missing.update(f"`import {name}`" for name in lost)
@@ -108,9 +109,7 @@ class _Version:
                 others = self.layout.files(stem) if stem is not None else []
                 if any(self._star_gives(other, name, seen | {path}) for other in others):
                     return True
-        declared = (
-            node for node in source.nodes_on(source.lines_spelling(name)) if isinstance(node, ast.Global)
-        )
+        declared = (node for node in _statements_spelling(source, name) if isinstance(node, ast.Global))
         return any(name in node.names for node in declared)
 
     def _star_gives(self, path: str, name: str, seen: frozenset[str]) -> bool:
@@ -119,6 +118,17 @@ class _Version:
             return False
         listed = [entry for node in _module_level(source.tree) for entry in _exported_by(node)]
         return name in listed or not name.startswith("_")
+
+
+def _statements_spelling(source: Source, *words: str) -> Iterator[ast.AST]:
+    lines = source.lines_spelling(*words)
+    pending: list[ast.AST] = [source.tree]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
+        for block in ("body", "orelse", "finalbody"):
+            pending += statements_on(getattr(node, block, ()), lines)
 
 
 def _concerns(name: str, words: tuple[str, ...]) -> bool:

@@ -56,6 +56,12 @@ def _simplified(node: ast.AST, renaming: Renaming) -> ast.AST | None:
         case ast.DictComp():
             item = ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node)
             return ast.GeneratorExp(item, node.generators)
+        # Python 3.14 inlines `all`, `any` and `tuple` around a lone generator, by the name alone.
+        case ast.Call(func=ast.Name(id=name), args=[only], keywords=[]) if name in (
+            renaming.old,
+            renaming.new,
+        ):
+            return ast.Call(node.func, [only, ast.copy_location(ast.Constant(None), node)], [])
         case ast.Import():
             return ast.Import(_one_import_per_binding(node.names, renaming))
         case ast.Nonlocal():

@@ -24,7 +24,7 @@ def tree_difference(
         kind = type(old)
         if kind is not type(new):
             return f"{describe_node(old)} became {describe_node(new)}"
-        if kind is ast.JoinedStr:
+        if kind.__name__ in ("JoinedStr", "TemplateStr"):
             labels.update(_labels(old))
         for field in kind._fields:
             was, now = getattr(old, field), getattr(new, field)
@@ -39,7 +39,9 @@ def tree_difference(
                 pending.append((was, now))
             elif type(was) is list and len(was) == len(now) and _holds_nodes(was):
                 pending.extend(zip(was, now, strict=True))
-            elif not _same(was, now) and not (old in labels and renaming.explains(was, now)):
+            elif not _same(was, now) and not (
+                old in labels and isinstance(was, str) and renaming.explains(was, now)
+            ):
                 return f"the {field} of {describe_node(old)} changed"
     return f"{describe_node(unseen.pop())} was not renamed" if unseen else None
 
@@ -52,13 +54,13 @@ def _same(was: object, now: object) -> bool:
     return type(was) is type(now) and was == now
 
 
-def _labels(string: ast.JoinedStr) -> list[ast.expr]:
-    """The constants into which `{x=}` puts its own text."""
-    return [
+def _labels(string: Any) -> list[ast.expr]:
+    """The constants into which `{x=}` puts its own text, and the fields of a t-string, which keep theirs."""
+    return [part for part in string.values if type(part).__name__ == "Interpolation"] + [
         part
         for part, following in pairwise(string.values)
         if isinstance(part, ast.Constant)
-        and isinstance(following, ast.FormattedValue)
+        and not isinstance(following, ast.Constant)
         and "=" in str(part.value)
     ]
 

@@ -9,7 +9,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from g6.code.meta_programming.syntax.source import BOM, NotPython, Source, parse_source, split_lines, touches
+from g6.code.meta_programming.syntax.source import (
+    BOM,
+    NotPython,
+    Source,
+    first_line,
+    parse_source,
+    split_lines,
+    touches,
+)
 
 _BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 
@@ -24,7 +32,7 @@ def _tree_with_reuse(before: Source, lines: list[str]) -> ast.Module | None:
     if len(lines) != len(old_lines):
         return None
     changed = [index + 1 for index, line in enumerate(lines) if line != old_lines[index]]
-    runs = {_first_line(run[0]): run for run in _unchanged_runs(before.tree, lines, changed)}
+    runs = {first_line(run[0]): run for run in _unchanged_runs(before.tree, lines, changed)}
     for first, run in runs.items():
         last = _last_line(run[-1])
         indent = lines[first - 1][: run[0].col_offset]
@@ -66,11 +74,11 @@ def _unchanged_runs(tree: ast.Module, lines: list[str], changed: list[int]) -> I
 
 
 def _has_its_lines_to_itself(node: Any, following: Any, lines: list[str]) -> bool:
-    if not isinstance(node, ast.stmt) or (following and _first_line(following) == _last_line(node)):
+    if not isinstance(node, ast.stmt) or (following and first_line(following) == _last_line(node)):
         return False
     if lines[_last_line(node) - 1].rstrip().endswith("\\"):
         return False
-    line = lines[_first_line(node) - 1].removeprefix(BOM)
+    line = lines[first_line(node) - 1].removeprefix(BOM)
     indent, code = line[: node.col_offset], line[node.col_offset :]
     if getattr(node, "decorator_list", None) and not code.startswith("@"):
         return False
@@ -79,11 +87,6 @@ def _has_its_lines_to_itself(node: Any, following: Any, lines: list[str]) -> boo
 
 def _blocks(node: ast.AST) -> list[list[Any]]:
     return [block for field in _BLOCK_FIELDS if (block := getattr(node, field, None))]
-
-
-def _first_line(node: Any) -> int:
-    decorators = getattr(node, "decorator_list", None)
-    return int(decorators[0].lineno if decorators else node.lineno)
 
 
 def _last_line(node: ast.stmt) -> int:

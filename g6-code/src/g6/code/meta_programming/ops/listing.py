@@ -36,7 +36,7 @@ _WHY = {
     "skipped": "The caller chose to leave it.",
     "dynamic_lookup": "Names are looked up by their spelling here, at run time.",
     "file_location": "It depends on where the file is.",
-    "fstring_label": "An f-string field with `=` prints its own text, which now has the new name.",
+    "fstring_label": "A field of a t-string, or one with `=`, keeps its own text, now with the new name.",
     "string": "A string is data.",
     "other_symbol": "Something else has the same spelling.",
     "text_file": "The file is not Python.",

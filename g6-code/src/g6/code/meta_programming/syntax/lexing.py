@@ -20,7 +20,7 @@ class FormatField(NamedTuple):
     """The expression of one replacement field."""
 
     expression: Span
-    labelled: bool  # `{x=}` prints its own text
+    labelled: bool  # `{x=}` prints its own text, and every field of a t-string keeps it
     depth: int  # 0 unless its f-string is inside another field's expression
 
 
@@ -68,7 +68,11 @@ class _Lexer:
             marks = _ESCAPE_OR_END[quote].finditer(self.text, opening.end())
             return next(mark.end() for mark in marks if mark[0] == quote)
         patterns = _IN_RAW_FORMAT if "r" in prefix[0].lower() else _IN_FORMAT
-        return self._skip_format(opening.end(), patterns[quote], quote, depth)
+        first_field, fields = len(self.found.fields), self.found.fields
+        end = self._skip_format(opening.end(), patterns[quote], quote, depth)
+        if "t" in prefix[0].lower():
+            fields[first_field:] = [field._replace(labelled=True) for field in fields[first_field:]]
+        return end
 
     def _skip_format(self, position: int, marks: re.Pattern[str], closing: str, depth: int) -> int:
         """Skips an f-string's text up to its quote, or a field's tail up to its brace."""

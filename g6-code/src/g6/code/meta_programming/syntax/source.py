@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from types import CodeType
 from typing import Any
 
@@ -26,8 +27,10 @@ WORD = re.compile(r"[0-9A-Z_a-z\x80-\ufefe\uff00-\U0010ffff]+")
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _NON_ASCII_RUN = re.compile(r"[^\x00-\x7f][^\r\n]*")
+_MAY_OPEN_FORMAT = re.compile(r"""["'](?:(?<=[fF].)|(?<=[fF][rR].))""")
 _COMPILED_NAME = "<g6 source>"
 _RARE_COLLECTIONS = (1_000_000, 1000, 1000)
+_END_LINE = attrgetter("end_lineno")
 
 # What Python would warn of in the code being read is not the caller's warning. A standing filter
 # for our own file name is safe across threads, which `catch_warnings` is not.
@@ -107,22 +110,33 @@ class Source:
 
     def lines_spelling(self, *names: str) -> list[int]:
         """The sorted lines that hold any of the names, even within a word or in an NFKC-equal form."""
-        pattern = re.compile("|".join(map(re.escape, names)))
-        offsets = [match.start() for match in pattern.finditer(self.text)]
-        if not self.text.isascii():
-            for run in _NON_ASCII_RUN.finditer(self.text):
-                if pattern.search(normalize(self.line(self.position(run.start())[0]))):
-                    offsets.append(run.start())
-        return sorted({self.position(offset)[0] for offset in offsets})
+        offsets = [offset for name in names for offset in _offsets_of(name, self.text)]
+        lines = {bisect_right(self.line_starts, offset) for offset in offsets}
+        lines.update(line for line, text in self._folded_lines.items() if any(name in text for name in names))
+        return sorted(lines)
 
-    def nodes_on(self, lines: Sequence[int]) -> Iterator[ast.AST]:
-        """Nodes that touch the sorted lines, parents first, without walking the rest of the tree."""
+    @cached_property
+    def _folded_lines(self) -> dict[int, str]:
+        """The lines with letters beyond ASCII, as Python compares names."""
+        runs = () if self.text.isascii() else _NON_ASCII_RUN.finditer(self.text)
+        return {line: normalize(self.line(line)) for line in (self.position(run.start())[0] for run in runs)}
+
+    def nodes_on(
+        self, lines: Sequence[int], parents: dict[ast.AST, ast.AST] | None = None
+    ) -> Iterator[ast.AST]:
+        """Nodes that touch the sorted lines, parents first, without walking the rest of the tree.
+
+        Each one's parent is recorded in `parents`.
+        """
         pending: list[ast.AST] = [self.tree]
         while pending:
             node = pending.pop()
             yield node
-            children = [child for child in ast.iter_child_nodes(node) if touches(child, lines)]
-            pending.extend(reversed(children))
+            children = _children_on(node, lines)
+            if parents is not None:
+                for child in children:
+                    parents[child] = node
+            pending += reversed(children)
 
     def _byte_columns_of(self, line: int) -> list[int]:
         """Each character's byte column, or nothing where bytes and characters agree."""
@@ -131,6 +145,48 @@ class Source:
             widths = () if text.isascii() else accumulate((len(c.encode()) for c in text), initial=0)
             self._byte_columns[line] = list(widths)
         return self._byte_columns[line]
+
+
+def _offsets_of(word: str, text: str) -> Iterator[int]:
+    offset = -1
+    while (offset := text.find(word, offset + 1)) >= 0:
+        yield offset
+
+
+def _children_on(node: ast.AST, lines: Sequence[int]) -> list[ast.AST]:
+    children: list[ast.AST] = []
+    for field in node._fields:
+        value = getattr(node, field, None)
+        if type(value) is not list:
+            if isinstance(value, ast.AST) and touches(value, lines):
+                children.append(value)
+        elif value and isinstance(value[0], ast.stmt):
+            children += statements_on(value, lines)
+        else:
+            children += [item for item in value if isinstance(item, ast.AST) and touches(item, lines)]
+    return children
+
+
+def statements_on(block: Sequence[ast.stmt], lines: Sequence[int]) -> Iterator[ast.stmt]:
+    """Those of a block that touch the sorted lines, found by bisection."""
+    index = 0
+    while index < len(block):
+        statement = block[index]
+        next_line = bisect_left(lines, first_line(statement))
+        if next_line == len(lines):
+            return
+        if lines[next_line] <= _END_LINE(statement):
+            yield statement
+            index += 1
+        else:
+            index = bisect_left(block, lines[next_line], index + 1, key=_END_LINE)
+
+
+def first_line(node: Any) -> int:
+    """Of a definition, that of its first decorator."""
+    decorators = getattr(node, "decorator_list", None)
+    line: int = decorators[0].lineno if decorators else node.lineno
+    return line
 
 
 def touches(node: Any, lines: Sequence[int]) -> bool:
@@ -172,6 +228,9 @@ def fewer_collections() -> Iterator[None]:
         yield
     finally:
         if thresholds != _RARE_COLLECTIONS:  # Otherwise whoever set them, in any thread, puts them back.
+            is_due = gc.isenabled() and gc.get_count()[0] > thresholds[0] > 0
+            if is_due:
+                gc.collect(1)  # Left to itself, Python would go over the new trees once for each generation.
             gc.set_threshold(*thresholds)
 
 
@@ -198,7 +257,7 @@ def parse_source(text: str, name: str = "The source", *, is_interactive: bool = 
     source = Source(
         text, _compile(text.removeprefix(BOM), name, ast.PyCF_ONLY_AST), name, is_interactive=is_interactive
     )
-    if sys.version_info < (3, 12) and source.lexemes.fields:
+    if sys.version_info < (3, 12) and _MAY_OPEN_FORMAT.search(text) and source.lexemes.fields:
         _locate_format_fields(source)
     return source
 
@@ -222,7 +281,7 @@ def _compile(program: str | ast.Module, name: str, flags: int) -> Any:
 def _require_parsable_characters(text: str, name: str) -> None:
     if len(text) > MAX_SOURCE_BYTES or len(text.encode(errors="replace")) > MAX_SOURCE_BYTES:
         raise Refusal(RESOURCE_LIMIT, f"{name} is over the limit of 5 MB.", next="Split the module.")
-    if found := re.search("[\0\ud800-\udfff]", text):
+    if ("\0" in text or not text.isascii()) and (found := re.search("[\0\ud800-\udfff]", text)):
         lines = _LINE_END.split(text[: found.start()])
         reason = "it holds a null byte" if found[0] == "\0" else "it holds a lone surrogate"
         raise NotPython(name, reason, len(lines), len(lines[-1]))
@@ -236,7 +295,7 @@ def _locate_format_fields(source: Source) -> None:
     while pending:
         node = pending.pop()
         if not isinstance(node, ast.JoinedStr):
-            pending.extend(child for child in ast.iter_child_nodes(node) if touches(child, lines))
+            pending += _children_on(node, lines)
             continue
         first = bisect_left(fields, (source.span(node).start,))
         for index, expression in enumerate(_field_expressions(node), first):

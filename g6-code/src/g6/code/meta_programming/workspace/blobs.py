@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from g6.code.meta_programming.syntax.notebooks import code_in
 from g6.code.meta_programming.workspace.files import NOTEBOOK_SUFFIX, searchable
@@ -18,22 +18,18 @@ _PIECE_BYTES = 4_000_000
 _OVERLAP_BYTES = 1000
 
 
-class Stamp(NamedTuple):
-    """What changes when a file or folder does."""
-
-    size: int
-    modified_ns: int
-    changed_ns: int
-    inode: int
-
-    def is_settled(self) -> bool:
-        """Whether any further change would show. Within one tick of the clock, it might not."""
-        return max(self.modified_ns, self.changed_ns) < time.time_ns() - _CLOCK_TICK_NS
+Stamp = tuple[int, int, int, int]
+"""What changes when a file or folder does: its size, its times of writing and of change, and its inode."""
 
 
 def stamp_of(location: str) -> Stamp:
     status = os.lstat(location)
-    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+def is_settled(stamp: Stamp) -> bool:
+    """Whether any further change would show. Within one tick of the clock, it might not."""
+    return max(stamp[1:3]) < time.time_ns() - _CLOCK_TICK_NS
 
 
 class Blob:

@@ -2,9 +2,11 @@
 
 import ast
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from g6.code.meta_programming.syntax.lexing import Span
@@ -17,6 +19,7 @@ from g6.code.meta_programming.syntax.source_file import SourceFile
 STAR_IMPORT = r"import[\s\\]*\*"
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _KEPT_SEARCHES = 32
+_START = attrgetter("start")
 _Node = TypeVar("_Node", bound=ast.AST)
 
 
@@ -108,9 +111,15 @@ class Module:
     def find(self, kind: type[_Node], word: str) -> list[_Node]:
         return [node for node in self.nodes_spelling(word) if isinstance(node, kind)]
 
+    def string_at(self, offset: int) -> ast.Constant | None:
+        """The string that an offset lies in."""
+        nodes = self._explore([self.source.position(offset)[0]])
+        strings = (node for node in nodes if isinstance(node, ast.Constant) and string_value(node))
+        return next((node for node in strings if offset in range(*self.source.span(node))), None)
+
     def parent(self, node: Any) -> ast.AST | None:
         if node not in self._parents and node is not self.source.tree:
-            self._explore([node.lineno])
+            self._explore([node.lineno if hasattr(node, "lineno") else _line_of(node)])
         return self._parents.get(node)
 
     def ancestry(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -157,10 +166,16 @@ class Module:
         if node in self._quotes:
             return []
         start, end = self.source.span(node)
-        fields = [field.expression for field in self.source.lexemes.fields]
-        code = [span for span in (*fields, *self.source.lexemes.comments) if start < span.start < end]
+        every = self._code_within_strings
+        code = every[bisect_right(every, start, key=_START) : bisect_left(every, end, key=_START)]
         found = (Span(*match.span()) for match in whole_word(word).finditer(self.source.text, start, end))
         return [self.locate(at) for at in found if not any(a <= at.start < b for a, b in code)]
+
+    @cached_property
+    def _code_within_strings(self) -> list[Span]:
+        """What may lie between a string's quotes, or between its pieces, and not be its text."""
+        lexemes = self.source.lexemes
+        return sorted([*(field.expression for field in lexemes.fields), *lexemes.comments])
 
     def strings_spelling(self, word: str) -> Iterator[tuple[ast.Constant, str]]:
         """The strings that hold a word, apart from docstrings and quoted annotations."""
@@ -171,10 +186,12 @@ class Module:
                 yield node, value
 
     def _explore(self, lines: list[int]) -> list[ast.AST]:
-        nodes = list(self.source.nodes_on(lines))
-        for node in nodes:
-            self._parents.update(dict.fromkeys(ast.iter_child_nodes(node), node))
-        return nodes
+        return list(self.source.nodes_on(lines, self._parents))
+
+
+def _line_of(node: Any) -> int:
+    """A few kinds of node, such as `withitem`, have no position of their own."""
+    return next(int(part.lineno) for part in ast.walk(node) if hasattr(part, "lineno"))
 
 
 def string_value(node: ast.AST | None) -> str | None:

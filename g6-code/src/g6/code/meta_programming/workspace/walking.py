@@ -6,10 +6,11 @@ Links are listed and never followed, and the policy is asked about every file an
 import os
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 
 from g6.code.meta_programming.syntax.source import MAX_SOURCE_BYTES
-from g6.code.meta_programming.workspace.blobs import Blob, Stamp, stamp_of
+from g6.code.meta_programming.workspace.blobs import Blob, Stamp, is_settled, stamp_of
 from g6.code.meta_programming.workspace.files import (
     NOTEBOOK_SUFFIX,
     OTHER_SUFFIXES,
@@ -92,7 +93,7 @@ class Walker:
                 self.add_file(found, file, withheld)
             found.ignored += folder.ignored
             found.links += folder.links
-            pending += [(inner, folder.rules) for inner in folder.folders]
+            pending += zip(folder.folders, repeat(folder.rules))
         return found
 
     def add_file(self, found: Walk, path: str, withheld: Container[object]) -> None:
@@ -108,10 +109,11 @@ class Walker:
         if known and known[0] == stamp:
             blob = known[1]
         else:
-            has_room = stamp.size <= _KEPT_DATA_FILE_BYTES and found.kept_data_bytes < _KEPT_DATA_BYTES
-            blob = Blob(location, stamp.size, kept=stamp.size <= MAX_SOURCE_BYTES if is_code else has_room)
+            size = stamp[0]
+            has_room = size <= _KEPT_DATA_FILE_BYTES and found.kept_data_bytes < _KEPT_DATA_BYTES
+            blob = Blob(location, size, kept=size <= MAX_SOURCE_BYTES if is_code else has_room)
             self._blobs.pop(path, None)
-            if stamp.is_settled():
+            if is_settled(stamp):
                 self._blobs[path] = stamp, blob
         found.blobs[path] = blob
         if blob.kept and not is_code:
@@ -125,9 +127,9 @@ class Walker:
             if folder.rules == (_with_own_rules(rules, path, location) if folder.has_gitignore else rules):
                 return folder
         check_cancelled()
-        is_settled = stamp.is_settled()
+        may_keep = obeys_gitignore and is_settled(stamp)
         folder = _list_folder(path, location, rules, obeys_gitignore)
-        if is_settled and obeys_gitignore:
+        if may_keep:
             self._folders[path] = stamp, folder
         return folder
 

@@ -7,8 +7,8 @@ from g6.code.meta_programming.workspace.modules import Module
 from g6.code.meta_programming.workspace.walking import Walker
 
 MAX_FILE_BYTES = 64_000_000
-MAX_PARSED_BYTES = 3_000_000
-"""Of source. With its scopes, a module takes up to about 60 times its size."""
+MAX_PARSED_BYTES = 4_000_000
+"""Of source. With its scopes, a module takes about 50 times its size."""
 _OVERHEAD_BYTES = 200
 
 _walkers: dict[Path, Walker] = {}

@@ -3,14 +3,14 @@
 import ast
 from dataclasses import dataclass
 
-from g6.code.meta_programming.refactor.extract import graph as paths
 from g6.code.meta_programming.refactor.extract.conventions import Conventions, last_name
 from g6.code.meta_programming.refactor.extract.enclosing import unsteady_outer_variables
-from g6.code.meta_programming.refactor.extract.flow import trace
 from g6.code.meta_programming.refactor.extract.frames import FrameUses, own_nodes
-from g6.code.meta_programming.refactor.extract.graph import Action, Edge, Graph, Step
 from g6.code.meta_programming.refactor.extract.selection import Selection
 from g6.code.meta_programming.refactor.extract.variables import Variables
+from g6.code.meta_programming.syntax.control_flow import graph as paths
+from g6.code.meta_programming.syntax.control_flow.graph import Action, Edge, Graph, Step
+from g6.code.meta_programming.syntax.control_flow.statements import trace
 from g6.code.meta_programming.syntax.scopes import Binding, Scopes
 
 _CHANGES = (Action.WRITE, Action.UNBIND, Action.SHARE)
@@ -42,7 +42,7 @@ def analyze_flow(
     selection: Selection, scopes: Scopes, frame: FrameUses, conventions: Conventions
 ) -> DataFlow:
     variables = Variables(selection.host, selection.statements, scopes, frame)
-    graph = trace(selection.host, selection.statements, variables, conventions)
+    graph = trace(selection.host.name, selection.host.body, variables, conventions, selection.statements)
     unbound_outer, changing_outer = unsteady_outer_variables(selection, variables, conventions)
     region = _Region(graph, variables, unbound_outer)
     entry, end = region.entry, region.end

@@ -4,10 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from g6.code.meta_programming.refactor.extract.conventions import last_name
-from g6.code.meta_programming.refactor.extract.frames import FrameUses, builtin_name, evaluated_at_once
+from g6.code.meta_programming.refactor.extract.frames import FrameUses
 from g6.code.meta_programming.refactor.extract.plan import Receiver
 from g6.code.meta_programming.refactor.extract.refusals import refuse
 from g6.code.meta_programming.refactor.extract.selection import Definition, Selection
+from g6.code.meta_programming.syntax.control_flow.evaluation import builtin_name, evaluated_at_once
 from g6.code.meta_programming.syntax.scopes import Binding, Scope, Scopes, mangle
 from g6.code.meta_programming.syntax.source import Source
 

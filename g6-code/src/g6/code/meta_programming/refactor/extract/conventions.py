@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from g6.code.meta_programming.refactor.extract.graph import Edge
 from g6.code.meta_programming.refactor.extract.selection import Definition, Function
+from g6.code.meta_programming.syntax.control_flow.graph import Edge
 from g6.code.meta_programming.syntax.source import Source
 
 _SWALLOWING = re.compile(r"suppress|raises|ignor|subtest|catch(?!_warnings)", re.IGNORECASE)

@@ -4,13 +4,13 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from g6.code.meta_programming.refactor.extract import graph as paths
 from g6.code.meta_programming.refactor.extract.conventions import Conventions
-from g6.code.meta_programming.refactor.extract.flow import trace
 from g6.code.meta_programming.refactor.extract.frames import frame_uses
-from g6.code.meta_programming.refactor.extract.graph import Action, Graph, Step
 from g6.code.meta_programming.refactor.extract.selection import Definition, Function, Selection
 from g6.code.meta_programming.refactor.extract.variables import Variables
+from g6.code.meta_programming.syntax.control_flow import graph as paths
+from g6.code.meta_programming.syntax.control_flow.graph import Action, Graph, Step
+from g6.code.meta_programming.syntax.control_flow.statements import trace
 
 
 def unsteady_outer_variables(
@@ -21,7 +21,7 @@ def unsteady_outer_variables(
     for function, inner in _nestings(selection):
         frame = frame_uses(function, variables.scopes, conventions)
         outer = Variables(function, [inner], variables.scopes, frame)
-        graph = trace(function, [inner], outer, conventions)
+        graph = trace(function.name, function.body, outer, conventions, [inner])
         calls = _first_chances_to_run(graph, inner, outer)
         lacking = paths.maybe_unbound(graph, outer.own & ~outer.parameters).at(calls)
         rewritten = paths.touched(paths.reachable(calls), Action.WRITE, Action.UNBIND)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from g6.code.meta_programming.refactor.extract.conventions import Conventions, last_name
 from g6.code.meta_programming.refactor.extract.selection import Function
+from g6.code.meta_programming.syntax.control_flow.evaluation import builtin_name, evaluated_at_once
 from g6.code.meta_programming.syntax.scopes import Scopes
 from g6.code.meta_programming.syntax.source import NotPython, parse_source
 
@@ -21,31 +22,6 @@ class FrameUses:
     supers: list[ast.Call] = field(default_factory=list)  # `super()`, which takes the first parameter.
 
 
-def evaluated_at_once(node: ast.AST) -> list[ast.AST]:
-    """The children of a node that run in the same frame as the node does."""
-    parts: list[ast.AST | None]
-    match node:
-        case ast.FunctionDef() | ast.AsyncFunctionDef():
-            parameters = [part for part in ast.iter_child_nodes(node.args) if isinstance(part, ast.arg)]
-            annotations = [*(parameter.annotation for parameter in parameters), node.returns]
-            parts = [*node.decorator_list, *node.args.defaults, *node.args.kw_defaults, *annotations]
-        case ast.Lambda():
-            parts = [*node.args.defaults, *node.args.kw_defaults]
-        case ast.ClassDef():
-            parts = [*node.decorator_list, *node.bases, *node.keywords]
-        case ast.GeneratorExp():
-            parts = [node.generators[0].iter]
-        case _ if is_type_alias(node):
-            parts = [vars(node)["name"]]
-        case _:
-            parts = list(ast.iter_child_nodes(node))
-    return [part for part in parts if part is not None]
-
-
-def is_type_alias(node: ast.AST) -> bool:
-    return type(node).__name__ == "TypeAlias"  # The class is new in Python 3.12.
-
-
 def own_nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """The nodes of the statements in source order, without the bodies of what they define."""
     waiting = list(statements)[::-1]
@@ -53,18 +29,6 @@ def own_nodes(statements: Iterable[ast.AST]) -> Iterator[ast.AST]:
         node = waiting.pop()
         yield node
         waiting += reversed(evaluated_at_once(node))
-
-
-def builtin_name(node: ast.AST, scopes: Scopes) -> str | None:
-    """The builtin that an expression names, if the module doesn't shadow it."""
-    match node:
-        case ast.Attribute(value=ast.Name(id="builtins"), attr=name):
-            return name
-        case ast.Name(id=name) if found := scopes.occurrence_of(node):
-            statement = found.binding.occurrences[0].statement if found.binding else None
-            is_imported = isinstance(statement, ast.ImportFrom) and statement.module == "builtins"
-            return name if found.binding is None or is_imported else None
-    return None
 
 
 def frame_uses(function: Function, scopes: Scopes, conventions: Conventions) -> FrameUses:

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterable
 
-from g6.code.meta_programming.refactor.extract.frames import FrameUses, evaluated_at_once
+from g6.code.meta_programming.refactor.extract.frames import FrameUses
 from g6.code.meta_programming.refactor.extract.selection import Function
+from g6.code.meta_programming.syntax.control_flow.evaluation import evaluated_at_once
 from g6.code.meta_programming.syntax.scopes import Binding, Scopes
 
 

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from g6.code.meta_programming.syntax.control_flow.reaching import reaching_definitions
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, decorator_names, last_name
 
@@ -11,35 +12,12 @@ _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
-def reaching_definitions(module: Module, use: Occurrence, binding: Binding) -> list[Occurrence]:
-    """The last assignment that always runs before the use, and those that may run after that one."""
-    definitions = [found for found in binding.definitions if found.role not in ("declare", "delete")]
-    if len(definitions) < 2 or use.quote or any(found.scope is not use.scope for found in definitions):
-        return definitions
-    if isinstance(first := definitions[0].node, FunctionNode) and "overload" in decorator_names(first):
-        return definitions
-    order = {found: index for index, found in enumerate(binding.occurrences)}
-    around = [parent for _, parent in module.ancestry(use.node)]
-    earlier = [found for found in definitions if order[found] < order[use]]
-    last = next((found for found in reversed(earlier) if _always_runs(module, found, use.node)), None)
-    outside_last = {parent for _, parent in module.ancestry(last.node)} if last else set()
-    loops = [node for node in around if isinstance(node, _LOOPS) and node not in outside_last]
-    since = [found for found in earlier if last is None or order[found] >= order[last]]
-    looping = [found for found in definitions if any(_contains(loop, found.node) for loop in loops)]
-    return since + looping or definitions
-
-
-def _always_runs(module: Module, definition: Occurrence, use: ast.AST) -> bool:
-    if definition.role == "parameter":
-        return True
-    statement = module.statement_of(definition.node)
-    if isinstance(module.parent(definition.node), ast.NamedExpr) or definition.role == "capture":
-        return False
-    if isinstance(definition.node, ast.ExceptHandler):
-        return _contains(definition.node, use)
-    if isinstance(statement, ast.For | ast.AsyncFor):
-        return any(_contains(inner, use) for inner in statement.body)
-    return any(statement in _block_of(child, parent) for child, parent in module.ancestry(use))
+def definitions_seen_by(module: Module, use: Occurrence, binding: Binding) -> list[Occurrence]:
+    """A function's overloads all count, though only the last definition is there when the code runs."""
+    first = binding.definitions[0].node if binding.definitions else None
+    if isinstance(first, FunctionNode) and "overload" in decorator_names(first):
+        return binding.definitions
+    return reaching_definitions(module.scopes, use, binding)
 
 
 def _contains(outer: Any, inner: Any) -> bool:

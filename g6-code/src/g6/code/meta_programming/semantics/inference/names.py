@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from g6.code.meta_programming.semantics.exports import imported_modules, imported_stem, star_sources
 from g6.code.meta_programming.semantics.fixtures import fixtures_for
-from g6.code.meta_programming.semantics.inference.flow import reaching_definitions
+from g6.code.meta_programming.semantics.inference.flow import definitions_seen_by
 from g6.code.meta_programming.semantics.inference.values import (
     NOTHING,
     UNKNOWN,
@@ -49,7 +49,7 @@ class Names:
             return UNKNOWN
         if use.binding is None:
             return self._unbound(module, node.id)
-        return self.of_binding(module, use.binding, reaching_definitions(module, use, use.binding))
+        return self.of_binding(module, use.binding, definitions_seen_by(module, use, use.binding))
 
     def of_binding(self, module: Module, binding: Binding, among: list[Occurrence] | None = None) -> Values:
         definitions = binding.definitions if among is None else among

@@ -1,8 +1,9 @@
 """Which symbol a caller means by a file, a name and perhaps a line; and the search that fits it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.semantics.exports import imported_modules
@@ -28,6 +29,8 @@ from g6.core import Refusal
 from g6.core.suggest import did_you_mean
 
 _LISTED = 8
+_Definers = Callable[[Module, str], set[Class]]
+"""The classes that a module gives an attribute, by the name that Python looks up."""
 
 
 @dataclass(frozen=True)
@@ -152,11 +155,11 @@ def _heads(symbol: Symbol, module: Module, line: int | None) -> bool:
 
 def _distinct(inference: Inference, symbols: list[Symbol]) -> list[Symbol]:
     """An override is the same symbol as what it overrides."""
-    members = [symbol for symbol in symbols if isinstance(symbol, Member)]
+    owners = {symbol.cls for symbol in symbols if isinstance(symbol, Member)}
 
     def is_override(symbol: Symbol) -> bool:
         above = inference.classes.ancestry(symbol.cls).order[1:] if isinstance(symbol, Member) else ()
-        return any(member.cls in above for member in members)
+        return not owners.isdisjoint(above)
 
     return [symbol for symbol in dict.fromkeys(symbols) if not is_override(symbol)]
 
@@ -178,8 +181,9 @@ def _mentions(inference: Inference, module: Module, name: str) -> Iterator[_Ment
     for found in module.scopes.named(name):
         if symbol := _of_occurrence(inference, module, found):
             yield _Mention(symbol, *module.source.position(found.span.start), found.binds)
+    definers = cache(lambda owner, key: set(definers_in(inference, [owner], name, key)))
     for node in module.nodes_spelling(name):
-        for symbol in _of_node(inference, module, node, name):
+        for symbol in _of_node(inference, module, node, name, definers):
             start = (
                 module.extent(node).start if isinstance(node, ast.alias) else module.identifier(node).start
             )
@@ -206,7 +210,9 @@ def _global(inference: Inference, module: Module, name: str) -> Variable | None:
     return Variable(home, binding) if binding else None
 
 
-def _of_node(inference: Inference, module: Module, node: ast.AST, name: str) -> Iterator[Symbol]:
+def _of_node(
+    inference: Inference, module: Module, node: ast.AST, name: str, definers: _Definers
+) -> Iterator[Symbol]:
     """What an attribute, a keyword or the name before `as` means."""
     modules: list[Module] = []
     match node, module.parent(node):
@@ -217,19 +223,19 @@ def _of_node(inference: Inference, module: Module, node: ast.AST, name: str) -> 
                 if isinstance(owner, ModuleObject):
                     modules += inference.project.modules_of(owner.stem)[:1]
                 elif isinstance(owner, Instance | ClassObject | Super):
-                    yield from _inherited(inference, owner.cls, name, attribute_name(module, attribute))
+                    yield from _inherited(inference, owner.cls, attribute_name(module, attribute), definers)
         case ast.keyword(arg=keyword), ast.Call() as call if keyword == name:
             for taker in Callees(inference, name, lambda _: False).takers(module, call):
                 if isinstance(taker, FieldsConstructor):
-                    yield from _inherited(inference, taker.cls, name, name)
+                    yield from _inherited(inference, taker.cls, name, definers)
                 elif isinstance(taker, Function) and (parameter := keyword_parameter(taker.node, name)):
                     found = taker.module.scopes.occurrence_of(parameter)
                     yield from [Variable(taker.module, found.binding)] if found and found.binding else []
     yield from filter(None, (_global(inference, source, name) for source in modules))
 
 
-def _inherited(inference: Inference, cls: Class, name: str, key: str) -> list[Member]:
+def _inherited(inference: Inference, cls: Class, key: str, definers: _Definers) -> list[Member]:
     """The attribute as its highest definer has it."""
     order = inference.classes.ancestry(cls).order
-    definers = set(definers_in(inference, {owner.module for owner in order}, name, key))
-    return [Member(owner, key) for owner in reversed(order) if owner in definers][:1]
+    found = [definers(module, key) for module in dict.fromkeys(owner.module for owner in order)]
+    return [Member(owner, key) for owner in reversed(order) if any(owner in some for some in found)][:1]

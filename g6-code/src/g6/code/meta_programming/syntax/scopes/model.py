@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -33,6 +34,8 @@ Role = Literal[
     "nonlocal",
 ]
 Certainty = Literal["yes", "no", "maybe"]
+DEFERS_ANNOTATIONS = sys.version_info >= (3, 14)
+"""Whether this Python evaluates an annotation when it is asked for, rather than where it stands."""
 
 
 def is_builtin(name: str) -> bool:
@@ -62,6 +65,7 @@ class Scope:
     nonlocals: set[str] = field(default_factory=set)
     occurrences: list[Occurrence] = field(default_factory=list)
     children: list[Scope] = field(default_factory=list)
+    reaching: dict[ast.AST, list[Occurrence]] | None = None  # kept here by `reaching_definitions`
 
     @property
     def qualified_name(self) -> str:
@@ -89,6 +93,8 @@ class Scope:
 
     def lookup(self, name: str) -> Binding | None:
         """The binding of a (mangled) name used here; `None` for a builtin or an unbound name."""
+        if name in self.bindings:
+            return self.bindings[name]
         for scope in self.search_path(name):
             if name in scope.bindings:
                 return scope.bindings[name]
@@ -102,10 +108,7 @@ class Binding:
     name: str  # mangled
     scope: Scope
     occurrences: list[Occurrence] = field(default_factory=list)
-
-    @property
-    def definitions(self) -> list[Occurrence]:
-        return [occurrence for occurrence in self.occurrences if occurrence.binds]
+    definitions: list[Occurrence] = field(default_factory=list)  # the occurrences that bind it
 
 
 @dataclass(eq=False, repr=False)
@@ -121,6 +124,7 @@ class Occurrence:
     class_name: str | None
     quote: Quote | None = None  # set inside a quoted annotation, where `node` belongs to the quote's tree
     deferred: bool = False  # in an annotation that Python does not evaluate there
+    in_annotation: bool = False  # of a parameter, result or variable
     statement: ast.Import | ast.ImportFrom | None = None  # of an `import` role
     index: int = 0  # among the names of a `global` or `nonlocal` statement
     comprehension: Scope | None = None  # where a walrus target is written, if it binds further out
@@ -173,6 +177,8 @@ class Scopes:
         for scope in self.scopes:
             for binding in scope.bindings.values():
                 binding.occurrences.clear()
+                binding.definitions.clear()
+            scope.reaching = None
             for held in (scope.bindings, scope.occurrences, scope.children):
                 held.clear()
 

@@ -21,6 +21,7 @@ class _Place(NamedTuple):
     in_type: bool = False
     deferred: bool = False
     quote: Quote | None = None
+    in_annotation: bool = False
 
 
 _Visits = Iterator[tuple[ast.AST, _Place]]
@@ -67,9 +68,11 @@ class _Walk:
         return self.found
 
     def record(self, spelled: str, role: Role, node: ast.AST, place: _Place, sure: bool = True) -> Occurrence:
-        scope, flow, class_name, _, deferred, quote = place
+        scope, flow, class_name, _, deferred, quote, in_annotation = place
         name = mangle(spelled, class_name)
-        found = Occurrence(name, spelled, role, node, scope, self.found.source, class_name, quote, deferred)
+        found = Occurrence(
+            name, spelled, role, node, scope, self.found.source, class_name, quote, deferred, in_annotation
+        )
         scope.occurrences.append(found)
         self.found.occurrences.append(found)
         if scope.kind in ("module", "class", "annotation"):
@@ -99,7 +102,7 @@ class _Walk:
 
     def annotation(self, node: ast.expr | None, place: _Place) -> _Visits:
         if node is not None:
-            yield node, place._replace(in_type=True, deferred=self.lazy_annotations)
+            yield node, place._replace(in_type=True, deferred=self.lazy_annotations, in_annotation=True)
 
     def quoted(self, node: ast.Constant, place: _Place) -> _Visits:
         if isinstance(node.value, str) and (quote := parse_quote(self.found.source, node, place.quote)):

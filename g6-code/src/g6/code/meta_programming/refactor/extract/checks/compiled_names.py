@@ -17,7 +17,7 @@ def name_difference(old_host: CodeType, new_parts: list[CodeType]) -> str | None
     variables = {*old_host.co_varnames, *old_host.co_cellvars, *old_host.co_freevars}
     if escaped := variables & (_globals(new_parts) - _globals([old_host])):
         return f"the variable `{min(escaped)}` became a global"
-    if lost := _globals_and_attributes([old_host]) - _globals_and_attributes(new_parts):
+    if lost := _used_names(old_host) - {name for code in _within(new_parts) for name in code.co_names}:
         return f"the global or attribute `{min(lost)}` is no longer used"
     return None
 
@@ -35,5 +35,12 @@ def _globals(codes: list[CodeType]) -> set[str]:
     return {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
 
 
-def _globals_and_attributes(codes: list[CodeType]) -> set[str]:
-    return {name for code in _within(codes) for name in code.co_names}
+def _used_names(code: CodeType) -> set[str]:
+    """The globals and attributes of live code. The compiler keeps some dead code, and not always."""
+    names = set()
+    for step in dis.get_instructions(code):
+        if step.opcode in dis.hasname:
+            names.add(step.argval)
+        elif isinstance(step.argval, CodeType):
+            names |= _used_names(step.argval)
+    return names

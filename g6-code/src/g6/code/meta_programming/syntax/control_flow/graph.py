@@ -1,5 +1,6 @@
 """A function's control flow as a graph of steps, and the questions that can be put to it."""
 
+import ast
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -27,13 +28,14 @@ class Edge(Enum):
     DOUBTFUL = auto()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Step:
     index: int
     action: Action
     variables: int  # A set, one bit for each variable.
     selected: bool
     guarded: bool  # Whether the function has a handler for an error raised here.
+    node: ast.AST | None = None  # The name that a READ, WRITE or UNBIND is of.
     after: list[tuple["Step", Edge]] = field(default_factory=list, repr=False)
     before: list[tuple["Step", Edge]] = field(default_factory=list, repr=False)
 

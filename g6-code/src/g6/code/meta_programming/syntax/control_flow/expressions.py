@@ -4,10 +4,13 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from g6.code.meta_programming.refactor.extract.conventions import Conventions
-from g6.code.meta_programming.refactor.extract.frames import builtin_name, evaluated_at_once
-from g6.code.meta_programming.refactor.extract.graph import Action, Edge, Step
-from g6.code.meta_programming.refactor.extract.variables import Variables
+from g6.code.meta_programming.syntax.control_flow.evaluation import (
+    Callees,
+    Tracked,
+    builtin_name,
+    evaluated_at_once,
+)
+from g6.code.meta_programming.syntax.control_flow.graph import Action, Edge, Step
 
 # Loose ends: the steps from which control comes to whatever is laid out next.
 Ends = list[tuple[Step, Edge]]
@@ -30,8 +33,8 @@ class Jumps:
 
 
 class ExpressionFlow:
-    def __init__(self, variables: Variables, conventions: Conventions) -> None:
-        self.conventions = conventions
+    def __init__(self, variables: Tracked, callees: Callees) -> None:
+        self.callees = callees
         self.variables = variables
         self.steps: list[Step] = []
         self.ends: Ends = []
@@ -60,7 +63,7 @@ class ExpressionFlow:
 
     def access(self, action: Action, node: ast.AST) -> None:
         if variable := self.variables.at(node):
-            self.step(action, variable)
+            self.step(action, variable).node = node
 
     def evaluate_all(self, nodes: Iterable[ast.AST | None]) -> None:
         for node in nodes:
@@ -183,7 +186,7 @@ class ExpressionFlow:
     def _standard_callee(self, function: ast.expr) -> str | None:
         """A builtin's name, or `.method` for a method that this module does not define."""
         if isinstance(function, ast.Attribute):
-            return None if function.attr in self.conventions.functions else f".{function.attr}"
+            return None if function.attr in self.callees.functions else f".{function.attr}"
         return builtin_name(function, self.variables.scopes)
 
     def _closure(self, node: ast.Lambda | ast.GeneratorExp, action: Action) -> None:

@@ -1,4 +1,4 @@
-"""Lays out the steps of a function's statements, with the selected ones marked."""
+"""Lays out the steps of a body's statements, with any selected ones marked."""
 
 import ast
 from collections.abc import Callable, Sequence
@@ -6,12 +6,14 @@ from dataclasses import fields, replace
 from functools import partial
 
 from g6.code.meta_programming.codes import RESOURCE_LIMIT
-from g6.code.meta_programming.refactor.extract.conventions import Conventions
-from g6.code.meta_programming.refactor.extract.expression_flow import Ends, ExpressionFlow, Jumps
-from g6.code.meta_programming.refactor.extract.frames import evaluated_at_once, is_type_alias
-from g6.code.meta_programming.refactor.extract.graph import Action, Edge, Graph
-from g6.code.meta_programming.refactor.extract.selection import Function
-from g6.code.meta_programming.refactor.extract.variables import Variables
+from g6.code.meta_programming.syntax.control_flow.evaluation import (
+    Callees,
+    Tracked,
+    evaluated_at_once,
+    is_type_alias,
+)
+from g6.code.meta_programming.syntax.control_flow.expressions import Ends, ExpressionFlow, Jumps
+from g6.code.meta_programming.syntax.control_flow.graph import Action, Edge, Graph
 from g6.core import Refusal
 
 # A `finally` block is laid out once for each way into it, so nesting them multiplies.
@@ -21,25 +23,27 @@ _MAX_FACTS = 500_000_000
 
 
 def trace(
-    function: Function, selected: Sequence[ast.stmt], variables: Variables, conventions: Conventions
+    name: str, body: list[ast.stmt], variables: Tracked, callees: Callees, selected: Sequence[ast.stmt] = ()
 ) -> Graph:
-    flow = _StatementFlow(variables, selected, conventions)
+    """The graph of a function's, class's or module's body. Refuses one that is too large to follow."""
+    flow = _StatementFlow(variables, selected, callees)
     flow.step()
-    flow.block(function.body)
+    flow.block(body)
     flow.ends += flow.jumps.returns
     flow.step()
     flow.ends = flow.jumps.errors
     flow.step()
     if len(flow.steps) * variables.everything.bit_length() > _MAX_FACTS:
-        message = f"`{function.name}` is too long to follow so many variables through it."
+        message = f"`{name}` is too long to follow so many variables through it."
         raise Refusal(RESOURCE_LIMIT, message, next="Extract fewer lines at a time.")
     return Graph(flow.steps)
 
 
 class _StatementFlow(ExpressionFlow):
-    def __init__(self, variables: Variables, selected: Sequence[ast.stmt], conventions: Conventions) -> None:
-        super().__init__(variables, conventions)
-        self._first, self._last = selected[0], selected[-1]
+    def __init__(self, variables: Tracked, selected: Sequence[ast.stmt], callees: Callees) -> None:
+        super().__init__(variables, callees)
+        self._first = selected[0] if selected else None
+        self._last = selected[-1] if selected else None
         self._copies = 1
 
     def block(self, statements: list[ast.stmt]) -> None:
@@ -95,7 +99,7 @@ class _StatementFlow(ExpressionFlow):
                     self.access(Action.WRITE, alias)
             case ast.Expr():
                 self.evaluate(node.value)
-                if self.conventions.never_returns(node.value):
+                if self.callees.never_returns(node.value):
                     self.ends = [(self.step(), Edge.DOUBTFUL)]
             case _ if is_type_alias(node):
                 self.capture(node)
@@ -131,7 +135,7 @@ class _StatementFlow(ExpressionFlow):
                 self.risk()
         self.ends = onward
 
-    def _definition(self, node: Function | ast.ClassDef) -> None:
+    def _definition(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> None:
         self.evaluate_all(evaluated_at_once(node))
         self.capture(node)
         if node.decorator_list or isinstance(node, ast.ClassDef):
@@ -196,7 +200,7 @@ class _StatementFlow(ExpressionFlow):
                 self.assign(first.optional_vars)
             self._with(others, body)
 
-        swallows = self.conventions.swallowing(first.context_expr)
+        swallows = self.callees.swallowing(first.context_expr)
         raised = self._catching(managed, guarded=swallows is Edge.NORMAL)
         self.risk()
         finished, self.ends = self.ends, raised
