@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
@@ -20,6 +20,7 @@ STAR_IMPORT = r"import[\s\\]*\*"
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _KEPT_SEARCHES = 32
 _START = attrgetter("start")
+_Fact = TypeVar("_Fact")
 _Node = TypeVar("_Node", bound=ast.AST)
 
 
@@ -39,6 +40,7 @@ class Module:
     _parents: dict[ast.AST, ast.AST] = field(default_factory=dict, init=False)
     _spelling: dict[str, list[ast.AST]] = field(default_factory=dict, init=False)
     _focused: dict[tuple[str, ...], Scopes] = field(default_factory=dict, init=False)
+    _facts: dict[Callable[["Module"], Any], Any] = field(default_factory=dict, init=False)
     _quotes: dict[ast.AST, Quote] = field(default_factory=dict, init=False)
     quoted_types: dict[ast.AST, ast.expr] = field(default_factory=dict, init=False)
     """The expression that each quoted annotation holds, once `scopes` has found it."""
@@ -67,6 +69,13 @@ class Module:
             self._focused[names] = self.scopes if is_quoted else focused
         return self._focused[names]
 
+    def fact(self, work_out: Callable[["Module"], _Fact]) -> _Fact:
+        """What a function makes of this module alone, worked out once for as long as the module is kept."""
+        if work_out not in self._facts:
+            self._facts[work_out] = work_out(self)
+        fact: _Fact = self._facts[work_out]
+        return fact
+
     def forget_searches(self) -> None:
         """Drops what was worked out for particular names, so that a module that is kept does not grow."""
         for scopes in self._focused.values():
@@ -80,7 +89,7 @@ class Module:
         """Lets the module be freed at once, with no wait for the garbage collector."""
         if scopes := vars(self).pop("scopes", None):
             scopes.release()
-        for found in (self._spelling, self._quotes, self.quoted_types):
+        for found in (self._spelling, self._facts, self._quotes, self.quoted_types):
             found.clear()
 
     @cached_property
@@ -119,7 +128,10 @@ class Module:
 
     def parent(self, node: Any) -> ast.AST | None:
         if node not in self._parents and node is not self.source.tree:
-            self._explore([node.lineno if hasattr(node, "lineno") else _line_of(node)])
+            for holder in self._explore([_line_of(node)]):
+                # The siblings too, so that each item of a long list is not looked for anew.
+                if isinstance(holder, ast.expr):
+                    self._parents.update(dict.fromkeys(ast.iter_child_nodes(holder), holder))
         return self._parents.get(node)
 
     def ancestry(self, node: ast.AST) -> Iterator[tuple[ast.AST, ast.AST]]:
@@ -191,7 +203,8 @@ class Module:
 
 def _line_of(node: Any) -> int:
     """A few kinds of node, such as `withitem`, have no position of their own."""
-    return next(int(part.lineno) for part in ast.walk(node) if hasattr(part, "lineno"))
+    parts: Iterable[Any] = [node] if hasattr(node, "lineno") else ast.walk(node)
+    return next(int(part.lineno) for part in parts if hasattr(part, "lineno"))
 
 
 def string_value(node: ast.AST | None) -> str | None:

@@ -1,6 +1,5 @@
 """Turns the uses in one file into its checked, edited text."""
 
-import ast
 from collections.abc import Sequence
 
 from g6.code.meta_programming.checks.rename import Respelling, check_rename, respell
@@ -9,7 +8,7 @@ from g6.code.meta_programming.refactor.rename.respelling import respell_occurren
 from g6.code.meta_programming.semantics.search.uses import Use
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.text_edits import TextEdit
-from g6.code.meta_programming.workspace.modules import Module, string_value
+from g6.code.meta_programming.workspace.modules import Module
 
 
 def rewrite_python(module: Module, uses: Sequence[Use], old: str, new: str) -> Rewrite:
@@ -35,7 +34,7 @@ def _respellings(use: Use, old: str, new: str) -> list[Respelling]:
         edit = TextEdit(*use.span, _replacement(use, old, new))
         fields = ["name", "asname"] if use.form == "import_as_old" else [None]
     if module.host is not module or use.node is None:
-        return [Respelling(_string_at(module.host, edit.start, old), "value", edit)]
+        return [Respelling(module.host.string_at(edit.start) or module.host.source.tree, "value", edit)]
     return [respell(node, Span(edit.start, edit.end), edit.text, field) for field in fields]
 
 
@@ -47,8 +46,3 @@ def _replacement(use: Use, old: str, new: str) -> str:
     if use.form == "mangled" and new.startswith("__"):
         return use.module.host.source.text[slice(*use.span)].removesuffix(old) + new
     return new
-
-
-def _string_at(module: Module, offset: int, word: str) -> ast.AST:
-    strings = (node for node in module.find(ast.Constant, word) if string_value(node))
-    return next((node for node in strings if offset in range(*module.extent(node))), module.source.tree)

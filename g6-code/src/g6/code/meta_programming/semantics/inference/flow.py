@@ -1,7 +1,10 @@
 """Which assignments can reach a use, and what the tests around it have established."""
 
 import ast
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from g6.code.meta_programming.syntax.control_flow.reaching import reaching_definitions
@@ -9,6 +12,7 @@ from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, decorator_names, last_name
 
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
+_START = attrgetter("lineno", "col_offset")
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
@@ -25,18 +29,17 @@ def _contains(outer: Any, inner: Any) -> bool:
     return bool((outer.lineno, outer.col_offset) <= position <= (outer.end_lineno, outer.end_col_offset))
 
 
-def _block_of(child: ast.AST, parent: ast.AST) -> list[ast.stmt]:
+def _block_of(child: ast.AST, parent: ast.AST | None) -> list[ast.stmt]:
     blocks = (getattr(parent, name, None) for name in ("body", "orelse", "finalbody"))
-    return next((block for block in blocks if isinstance(block, list) and child in block), [])
+    return next((b for b in blocks if b and _START(b[0]) <= _START(child) <= _START(b[-1])), [])
 
 
 def narrowing_classes(module: Module, subject: ast.Name | ast.Attribute) -> ast.expr | None:
     """The classes that the nearest `isinstance` or class pattern has shown the subject to be."""
-    text = module.source.text
-    if ("isinstance" not in text and "case " not in text) or module.is_quoted(subject):
+    if not module.fact(_may_narrow) or module.is_quoted(subject):
         return None
     for child, parent in module.ancestry(subject):
-        for test, outcome in _tests_passed(child, parent):
+        for test, outcome in _tests_passed(module, child, parent):
             classes = _tested_classes(test, outcome, subject)
             if classes is not None:
                 return None if _is_assigned_since(module, test, subject) else classes
@@ -52,14 +55,12 @@ def narrowing_classes(module: Module, subject: ast.Name | ast.Attribute) -> ast.
     return None
 
 
-def _tests_passed(child: Any, parent: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
+def _tests_passed(module: Module, child: Any, parent: ast.AST) -> Iterator[tuple[ast.expr, bool]]:
     """Each test that has run, with its outcome, by the time `child` does; nearest first."""
     block = _block_of(child, parent) if isinstance(child, ast.stmt) else []
-    for earlier in reversed(block[: block.index(child)] if block else []):
-        if isinstance(earlier, ast.Assert):
-            yield earlier.test, True
-        elif isinstance(earlier, ast.If) and isinstance(earlier.body[-1], _EXITS):
-            yield earlier.test, False
+    guards = module.fact(_guards).get(block[0], []) if block else []
+    for index in reversed(range(bisect_left(guards, _START(child), key=_START) if guards else 0)):
+        yield guards[index].test, isinstance(guards[index], ast.Assert)
     match parent:
         case ast.If() | ast.While() if block:
             yield parent.test, block is parent.body
@@ -71,6 +72,19 @@ def _tests_passed(child: Any, parent: ast.AST) -> Iterator[tuple[ast.expr, bool]
         case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
             if isinstance(child, ast.expr):
                 yield from ((test, True) for clause in parent.generators for test in clause.ifs)
+
+
+def _may_narrow(module: Module) -> bool:
+    return "isinstance" in module.source.text or "case " in module.source.text
+
+
+def _guards(module: Module) -> dict[ast.stmt, list[ast.Assert | ast.If]]:
+    """By each block's first statement, those in it that let the rest run only after an `isinstance` test."""
+    guards = defaultdict(list)
+    for node in module.nodes_spelling("isinstance"):
+        if isinstance(node, ast.Assert) or (isinstance(node, ast.If) and isinstance(node.body[-1], _EXITS)):
+            guards[_block_of(node, module.parent(node))[0]].append(node)
+    return guards
 
 
 def _tested_classes(test: ast.expr, outcome: bool, subject: ast.expr) -> ast.expr | None:
