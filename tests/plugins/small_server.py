@@ -1,4 +1,4 @@
-"""A real MCP server for the bridge's tests. It serves stdio, or HTTP on the port it is given."""
+"""A real MCP server for the bridge's tests. It serves stdio, or the transport and port it is given."""
 
 import os
 import sys
@@ -27,7 +27,19 @@ async def linger(ctx: Context) -> str:
     return "done"
 
 
+@server.tool(structured_output=False)
+def header(name: str, ctx: Context) -> str:
+    return ctx.headers.get(name, "unset")
+
+
+@server.tool()
+async def grow(ctx: Context) -> str:
+    server.add_tool(variable, name="grown")
+    await ctx.notify_tools_changed()
+    return "done"
+
+
 if sys.argv[1:]:
-    server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[1]))
+    server.run(sys.argv[1], host="127.0.0.1", port=int(sys.argv[2]))
 else:
     server.run()

@@ -1,17 +1,27 @@
 """An MCP tool in G6's terms: its annotations as an effect, and its result as a reply."""
 
-from typing import Any
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Annotated, Any
 
-from mcp.types import CallToolResult, TextContent, Tool
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic.alias_generators import to_camel
 
-from g6.core import Effect, Refusal, Result, WarningCard
-from g6_mcp_bridge.codes import TOOL_ANSWERED, TOOL_FAILED
+from g6.core import Effect, ParamContract, Refusal, Result, WarningCard
+from g6_mcp_bridge.codes import REPLY_MISFITS, TOOL_ANSWERED, TOOL_FAILED
+
+# A plan's journal leaves a step open, and so never repeats it unasked, when its refusal says this.
+MAY_HAVE_ACTED = {"outcome_unknown": True}
 
 _UNSTRUCTURED_REPLY = {
     "type": "object",
     "properties": {
         "text": {"type": "string", "description": "The tool's text blocks, joined by newlines."},
-        "content": {"type": "array", "items": {"type": "object"}, "description": "All its blocks, as sent."},
+        "content": {
+            "type": "array",
+            "items": {"type": "object"},
+            "description": "Its other blocks, as sent.",
+        },
         "structured": {"description": "Its structured content, or null."},
     },
     "required": ["text", "content", "structured"],
@@ -19,35 +29,84 @@ _UNSTRUCTURED_REPLY = {
 }
 
 
+def _none_if_invalid(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    with suppress(ValidationError):
+        return validate(value)
+    return None
+
+
+_OR_NONE = WrapValidator(_none_if_invalid)
+
+
+class _Wire(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
+
+
+class Hints(_Wire):
+    read_only_hint: bool | None = None
+    destructive_hint: bool | None = None
+    open_world_hint: bool | None = None
+
+
+class Tool(_Wire):
+    """A listed tool. Unlike the SDK's model it is quick to import, and a malformed part counts as absent."""
+
+    name: str
+    title: Annotated[str | None, _OR_NONE] = None
+    description: Annotated[str | None, _OR_NONE] = None
+    input_schema: Annotated[dict[str, Any] | None, _OR_NONE] = None
+    output_schema: Annotated[dict[str, Any] | None, _OR_NONE] = None
+    annotations: Annotated[Hints | None, _OR_NONE] = None
+
+
+def read_tools(listed: Iterable[Any]) -> dict[str, Tool]:
+    """The tools by name, leaving out any entry that has none."""
+    named = (entry for entry in listed if isinstance(entry, dict) and isinstance(entry.get("name"), str))
+    return {entry["name"]: Tool.model_validate(entry) for entry in named}
+
+
 def effect_of(tool: Tool) -> Effect | None:
-    """Where a tool that writes leaves a hint out, the protocol's default holds, which is the worse one."""
+    """Where a tool leaves a hint out, the protocol's default holds, which is the worse one."""
     hints = tool.annotations
     if hints is None or (hints.read_only_hint is None and hints.destructive_hint is None):
         return None
     if hints.read_only_hint:
-        return "external" if hints.open_world_hint else "read"
+        return "read" if hints.open_world_hint is False else "external"
     if hints.destructive_hint is not False:
         return "irreversible"
     return "local_write" if hints.open_world_hint is False else "external"
 
 
-def reply_schema(tool: Tool) -> dict[str, Any]:
-    return tool.output_schema if tool.output_schema and _is_flat(tool) else _UNSTRUCTURED_REPLY
+class Replies:
+    """Turns one tool's results into replies."""
 
+    def __init__(self, tool: Tool) -> None:
+        self._name = tool.name
+        self._is_flat = (tool.output_schema or {}).get("type") == "object"
+        self._contract = ParamContract.from_schema("", tool.name, tool.output_schema or {})
 
-def as_result(tool: Tool, answer: CallToolResult) -> Result:
-    text = "\n".join(block.text for block in answer.content if isinstance(block, TextContent))
-    if answer.is_error:
-        raise Refusal(TOOL_FAILED, text or f"`{tool.name}` failed and did not say why.")
-    card = WarningCard(TOOL_ANSWERED, TOOL_ANSWERED.meaning)
-    if _is_flat(tool):
-        return Result("qualified-draft", card, answer.structured_content)
-    blocks = [block.model_dump(mode="json", by_alias=True, exclude_none=True) for block in answer.content]
-    return Result(
-        "qualified-draft", card, {"text": text, "content": blocks, "structured": answer.structured_content}
-    )
+    @property
+    def schema(self) -> dict[str, Any]:
+        """If the tool promises an object, its fields are the reply's."""
+        return self._contract.schema if self._is_flat else _UNSTRUCTURED_REPLY
 
-
-def _is_flat(tool: Tool) -> bool:
-    """Whether the tool promises an object, whose fields can then be the reply's."""
-    return (tool.output_schema or {}).get("type") == "object"
+    def read(self, answer: dict[str, Any]) -> Result:
+        """`answer` is a tool's result as it is on the wire. Raises `Refusal`."""
+        blocks, structured = answer.get("content", []), answer.get("structuredContent")
+        text = "\n".join(block["text"] for block in blocks if block["type"] == "text")
+        if answer.get("isError"):
+            raise Refusal(TOOL_FAILED, text or f"`{self._name}` failed and did not say why.")
+        card = WarningCard(TOOL_ANSWERED, TOOL_ANSWERED.meaning)
+        others = [block for block in blocks if block["type"] != "text"]
+        whole = {"text": text, "content": others, "structured": structured}
+        if not self._is_flat:
+            return Result("qualified-draft", card, whole)
+        # A key too many misleads no one who reads the promised ones.
+        if misfits := [
+            str(problem) for problem in self._contract.problems(structured) if problem.kind != "unknown"
+        ]:
+            message = f"`{self._name}` ran, but its reply does not fit its own output schema. {misfits[0]}"
+            raise Refusal(
+                REPLY_MISFITS, message, "Its reply is in `text` and `structured`.", whole | MAY_HAVE_ACTED
+            )
+        return Result("qualified-draft", card, structured or {})
