@@ -1,11 +1,10 @@
 """Tasks as a `Task` of Inspect AI."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from g6.core import require
-from synth.adapters.rollout import Rollout, lasting_pool, runnable_tasks
+from synth.adapters.rollout import Rollout, TaskSource, lasting_pool, runnable_tasks
 from synth.evaluation.agent import SYSTEM_PROMPT, AgentLimits
 from synth.evaluation.tasks import load_task
 
@@ -25,12 +24,13 @@ _ROLLOUTS: dict[str, Rollout] = {}
 
 
 def inspect_task(
-    root: str | Path = ".", select: Sequence[str] | str = (), *, partial: bool = False, **options: Any
+    source: TaskSource = ".", select: Sequence[str] | str = (), *, partial: bool = False, **options: Any
 ) -> Task:
-    """The tasks under `root`, narrowed by `select` as by `--tasks`. `options` go to `Task`.
+    """A list of tasks, or those in a folder that holds `tasks/`, narrowed by `select` as by `--tasks`.
 
-    Each sample gets a fresh environment, with its tools in `state.tools`. With `partial`, a failure
-    earns up to 0.9. A server's failure is the sample's error. Refuses if a server is missing."""
+    Each sample gets a fresh environment, with its tools in `state.tools`. With `partial`, a failure earns
+    up to 0.9. A server's failure is the sample's error. `options` go to `Task`. Refuses if a server is
+    missing."""
     samples = [
         Sample(
             input=[ChatMessageSystem(content=SYSTEM_PROMPT), ChatMessageUser(content=task.prompt)],
@@ -42,7 +42,7 @@ def inspect_task(
                 "difficulty": task.difficulty,
             },
         )
-        for task in runnable_tasks(root, select)
+        for task in runnable_tasks(source, select)
     ]
     defaults = {"name": "g6_synth", "turn_limit": AgentLimits.turns}
     return Task(

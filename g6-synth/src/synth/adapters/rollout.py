@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from g6.core import Refusal
+from synth.evaluation.codes import NO_TASKS
 from synth.evaluation.pool import Pool, require_servers
 from synth.evaluation.tasks import find_tasks
 from synth.service import Task, Verdict
+
+TaskSource = str | Path | Sequence[Task]
+"""The folder that holds `tasks/`, or the tasks themselves."""
 
 
 class Rollout:
@@ -54,9 +58,14 @@ class Rollout:
             self._ended = True
 
 
-def runnable_tasks(root: str | Path, select: Sequence[str] | str) -> list[Task]:
+def runnable_tasks(source: TaskSource, select: Sequence[str] | str) -> list[Task]:
     """Refuses now for a missing environment or server, and not in the middle of a run."""
-    tasks = find_tasks(root, select)
+    if isinstance(source, str | Path):
+        tasks = find_tasks(source, select)
+    elif select or not source:
+        raise Refusal(NO_TASKS, "Give a folder, or else at least one task and no `select`.")
+    else:
+        tasks = list(source)
     for task in tasks:
         task.require_environment()
     require_servers(tasks, None)

@@ -4,12 +4,11 @@ import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from inspect import Parameter, Signature
-from pathlib import Path
 from types import GenericAlias
 from typing import Any, ClassVar, Literal
 
 from g6.core import Refusal, require
-from synth.adapters.rollout import Rollout, lasting_pool, runnable_tasks
+from synth.adapters.rollout import Rollout, TaskSource, lasting_pool, runnable_tasks
 from synth.evaluation.pool import Pool
 from synth.evaluation.prompts import prompt_rows
 from synth.service import Task
@@ -20,14 +19,15 @@ _SIMPLE_TYPES: dict[str, type] = {"string": str, "integer": int, "number": float
 
 
 def grpo_arguments(
-    root: str | Path = ".", select: Sequence[str] | str = (), *, partial: bool = False
+    source: TaskSource = ".", select: Sequence[str] | str = (), *, partial: bool = False
 ) -> dict[str, Any]:
-    """`train_dataset`, `environment_factory` and `reward_funcs` for `GRPOTrainer`, from `root`'s tasks.
+    """`train_dataset`, `environment_factory` and `reward_funcs` for `GRPOTrainer`.
 
-    `select` narrows them, as `--tasks` does. With `partial`, a failure earns up to 0.9. A rollout whose
-    server failed has the reward None, which TRL leaves out. Refuses if a server can't be started."""
+    `source` is a list of tasks, or the folder that holds `tasks/`, which `select` narrows as `--tasks` does.
+    With `partial`, a failure earns up to 0.9. A rollout whose server failed has the reward None, which TRL
+    leaves out. Refuses if a server can't be started."""
     datasets = require("datasets", package="trl")
-    tasks, pool = runnable_tasks(root, select), lasting_pool()
+    tasks, pool = runnable_tasks(source, select), lasting_pool()
     by_service = {task.service: task for task in tasks}
 
     def verifier(

@@ -66,7 +66,7 @@ def _tasks(root: Path, select: tuple[str, ...], results: Path | None) -> "list[T
     "--format",
     "form",
     default="trajectories",
-    type=click.Choice(["trajectories", "prompts"]),
+    type=click.Choice(["trajectories", "prompts", "harbor"]),
     show_default=True,
     help="Attempts as chats, or the tasks themselves: their prompts alone, or as Harbor tasks.",
 )
@@ -135,6 +135,7 @@ def export(
     """Write training data: by default, the passing trajectories under RESULTS (default: results)."""
     from synth.evaluation.results import find_attempts
     from synth.exporting.chat import ChatStyle
+    from synth.exporting.harbor import export_harbor
     from synth.exporting.holdout import Holdout
     from synth.exporting.prompts import export_prompts
     from synth.exporting.splits import Splitter
@@ -145,7 +146,9 @@ def export(
     splitter = Splitter(test_fraction, seed, Holdout.parse(hold_out))
     exported: Output
     with progress_call("Exporting") as call:
-        if form == "prompts":
+        if form == "harbor":
+            exported = export_harbor(_tasks(root, select, results_to_select_by), out, call)
+        elif form == "prompts":
             exported = export_prompts(_tasks(root, select, results_to_select_by), out, splitter)
         else:
             exported = export_attempts(

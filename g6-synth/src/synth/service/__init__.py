@@ -2,6 +2,7 @@
 
 from synth.service.base import Finding, Judgement, Rendering, Service
 from synth.service.connection import ServerCommand
+from synth.service.container import Container
 from synth.service.installing import install_once, node_program, npm_package
 from synth.service.progress import share_done
 from synth.service.session import Script, Session, Turn
@@ -9,6 +10,7 @@ from synth.service.task import Task
 from synth.service.verifying import Verdict, run_verifier
 
 __all__ = [
+    "Container",
     "Finding",
     "Judgement",
     "Rendering",

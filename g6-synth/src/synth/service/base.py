@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from synth.service.container import Container
 from synth.service.session import Session
 from synth.service.task import Task
 from synth.tree import Tree
@@ -93,6 +94,10 @@ class Service(ABC):
     @abstractmethod
     def require_server(self, server: str | Path | None) -> None:
         """Installs the MCP server if need be, or refuses with what is missing. A run calls it first."""
+
+    def container(self, task: Task) -> Container | None:
+        """The task for `export --format harbor`, which leaves it out if this is None."""
+        return None
 
     @abstractmethod
     def open_session(self, server: str | Path | None) -> Session:

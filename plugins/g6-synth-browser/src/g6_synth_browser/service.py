@@ -10,13 +10,24 @@ from typing import Any
 
 from g6_synth_browser.actions import Solution
 from g6_synth_browser.chromium import find_chromium, server_program
+from g6_synth_browser.container import container_for
 from g6_synth_browser.judging import STATE_VARIABLE
 from g6_synth_browser.outcomes import Outcome, Trial, trials
 from g6_synth_browser.session import BrowserSession
 from g6_synth_browser.site.model import Site
 from g6_synth_browser.task_files import SITE_FILE, read_as
 from synth.blueprint import Blueprint
-from synth.service import Finding, Judgement, Rendering, Service, Session, Task, node_program, run_verifier
+from synth.service import (
+    Container,
+    Finding,
+    Judgement,
+    Rendering,
+    Service,
+    Session,
+    Task,
+    node_program,
+    run_verifier,
+)
 
 
 class Browser(Service):
@@ -65,6 +76,9 @@ class Browser(Service):
         node_program()
         find_chromium()
         server_program()
+
+    def container(self, task: Task) -> Container:
+        return container_for(task)
 
     def open_session(self, server: str | Path | None) -> Session:
         return BrowserSession()

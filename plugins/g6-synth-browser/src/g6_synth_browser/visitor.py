@@ -16,6 +16,7 @@ class Visitor:
         self._site = site
         self._cookie = ""
         self._linked_so_far: set[str] = set()
+        self.posts: list[Request] = []
         self.tables = site.fresh_tables()
         self._load("/")
 
@@ -44,7 +45,10 @@ class Visitor:
             self._load(f"{page.form['action']}?{urlencode(values)}")
 
     def _load(self, target: str, posted: dict[str, str] | None = None) -> None:
-        response = respond(self._site, self.tables, Request(target, self._cookie, posted))
+        request = Request(target, self._cookie, posted)
+        if posted is not None:
+            self.posts.append(request)
+        response = respond(self._site, self.tables, request)
         self._cookie = response.cookie or self._cookie
         if response.location:
             self._load(response.location)

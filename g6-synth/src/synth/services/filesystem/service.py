@@ -9,6 +9,7 @@ from g6.core import Refusal
 from g6.core.keys import load_settings
 from synth.codes import DAMAGED_TASK
 from synth.service import (
+    Container,
     Finding,
     Judgement,
     Rendering,
@@ -22,6 +23,7 @@ from synth.service import (
 )
 from synth.services.filesystem import battery
 from synth.services.filesystem.blueprint import FilesystemBlueprint, steps_between
+from synth.services.filesystem.container import container_for
 from synth.services.filesystem.gold import gold_script
 from synth.services.filesystem.loading import load_verifier
 from synth.services.filesystem.progress import progress_in
@@ -70,6 +72,9 @@ class Filesystem(Service):
 
     def require_server(self, server: str | Path | None) -> None:
         server_program(server)
+
+    def container(self, task: Task) -> Container:
+        return container_for(task)
 
     def open_session(self, server: str | Path | None) -> Session:
         return _FilesystemSession(server)
