@@ -74,7 +74,15 @@ class Chain:
             for name, step in link.step.misreadings().items():
                 yield f"{link.step.key}: {name}", self.outcome_with(index, step)
 
+    def mistaken_steps(self) -> Iterator[tuple[str, int, Step | None]]:
+        """Each misreading and slip that changes the answer: its name, its step's index, and the step."""
+        for index, link in enumerate(self.links):
+            for name, step in {**link.step.misreadings(), **link.step.slips()}.items():
+                if self.outcome_with(index, step) != self.answer:
+                    yield f"{link.step.key}: {name}", index, step
+
     def slips(self) -> Iterator[tuple[str, Outcome]]:
+        """The answers of the slips that change it."""
         for index, link in enumerate(self.links):
             for name, step in link.step.slips().items():
                 if (outcome := self.outcome_with(index, step)) != self.answer:

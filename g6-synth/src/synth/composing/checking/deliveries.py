@@ -52,8 +52,10 @@ def write_indexes(rows: Records, texts: Texts, folder: str, category: str, colum
     return Expected(outputs={path: lines_are(lines, any_order=slice(None)) for path, lines in listed.items()})
 
 
-def write_totals(rows: Records, texts: Texts, path: str, by_key: str, column: str) -> Expected:
-    values = {row[by_key]: row[column] for row in in_rank_order(rows, "", by_key, 1)}
+def write_totals(
+    rows: Records, texts: Texts, path: str, by_key: str, column: str, ascending: bool
+) -> Expected:
+    values = {row[by_key]: row[column] for row in in_rank_order(rows, "", by_key, 1 if ascending else -1)}
     lines = [f"count: {len(values)}", f"sum: {sum(values.values())}", "members: " + ", ".join(values)]
     return Expected(outputs={path: lines_are(lines)})
 

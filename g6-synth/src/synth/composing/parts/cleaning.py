@@ -173,7 +173,10 @@ class Revisions(Mess):
         key = site.facts.world.key
         changed = {row[key]: {"revision": site.rng.randint(2, 3)} for row in site.victims}
         stale = [{**site.elsewhere(row), **site.altered(row)} for row in site.victims]
-        misreadings = {"the first revision taken": site.misread({row[key]: row for row in stale})}
+        misreadings = {
+            "the first revision taken": site.misread({row[key]: row for row in stale}),
+            "every revision counted": site.misread(added=stale),
+        }
         cases = {name: f"{name} (revision {fields['revision']})" for name, fields in changed.items()}
         finding = "These have several revisions, and I use the highest: {}."
         return Planting(cls(key), misreadings, finding, cases, changed, stale, defaults={"revision": 1})

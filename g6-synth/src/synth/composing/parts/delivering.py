@@ -156,6 +156,9 @@ class AppendLines(WriteLines):
             f"{table.noun} that is left. {self.order_rule()}",
         )
 
+    def misreadings(self) -> Mapping[str, Delivery]:
+        return {**super().misreadings(), "the file replaced": WriteLines(**vars(self))}
+
     def files(self) -> Mapping[str, str]:
         return {self.path: "# Journal of reviews. New lines go at the end.\n# Earlier years are on paper.\n"}
 
@@ -229,20 +232,25 @@ class WriteTotals(Delivery):
     path: str
     by_key: str
     column: str
+    ascending: bool
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
-        return cls(_new_path(pick, "txt"), pick.table.key, pick.column("number"))
+        return cls(_new_path(pick, "txt"), pick.table.key, pick.column("number"), pick.rng.random() < 0.7)
+
+    def misreadings(self) -> Mapping[str, Delivery]:
+        return {"sorted the other way": replace(self, ascending=not self.ascending)}
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
             f"Write `{self.path}` with three lines about the {table.nouns} that are left: `count: <how "
             f"many>`, then `sum: <the sum of their {self.column}>`, then `members: <each {self.by_key}>`, "
-            "sorted as text, ascending, with a comma and a space between them.",
+            f"sorted as text, {'ascending' if self.ascending else 'descending'}, with a comma and a space "
+            "between them.",
         )
 
     def outcome(self, rows: Rows) -> Outcome:
-        members = ", ".join(sorted(row[self.by_key] for row in rows))
+        members = ", ".join(sorted((row[self.by_key] for row in rows), reverse=not self.ascending))
         lines = [
             f"count: {len(rows)}",
             f"sum: {sum(row[self.column] for row in rows)}",
