@@ -71,7 +71,8 @@ def stories(right: Notice, wrong: Notice, rng: Random) -> Mapping[str, list[Noti
 
     Each list starts with `right`, which may be left out where the printed clause says the same.
     """
-    right, wrong = _dated(right, rng, latest=150), _dated(wrong, rng, earliest=130)
+    right = _dated(right, rng, latest=65)
+    wrong = _dated(wrong, rng, earliest=right.begins - 1)
     return {
         "owner": [right, replace(wrong, by_owner=False)],
         "begun": [right, replace(wrong, begins=-rng.randint(2, 40))],
@@ -138,32 +139,42 @@ class _Drafter:
         chain, procedure, rng = self.chain, self.procedure, self.rng
         part = chain.links[index].step if index < len(chain.links) else chain.delivery
         true, rivals = self.words(part, index), self.rivals(index)
-        decoy, old = next(rivals, None), next(rivals, None)
-        last_number = procedure.in_force[-1][0] if procedure.in_force else "a"
-        if part.stage == "select" and last_number.isdigit() and rng.random() < 0.3:
-            number, needs_notice = f"{len(procedure.printed)}a", True
-            procedure.near_misses[f"amended: clause {number} not added"] = chain.outcome_with(index, None)
-        else:
-            needs_notice = old is not None and rng.random() < 0.7
-            procedure.printed.append(old[0] if old and needs_notice else true)
-            number = str(len(procedure.printed))
-            if old and needs_notice:
-                procedure.near_misses[f"amended: clause {number} as printed"] = old[1]
+        decoy = next(rivals, None)
+        number, outdated = self._place(index, part, true, rivals)
         procedure.in_force.append((number, true))
         right, *others = stories(Notice(number, true), Notice(number, decoy and decoy[0]), rng)[rule]
         if decoy:
             procedure.notices += others
             procedure.near_misses[f"{rule}: the wrong notice on clause {number}"] = decoy[1]
-        if needs_notice or (decoy and rule == "latest"):
+        # Without these, the first notice on a clause would always be the one to trust.
+        if outdated and rng.random() < 0.5 and (overtaken := next(rivals, None)):
+            words, outdated = overtaken
+            procedure.notices.append(_dated(Notice(number, words), rng, right.signed + 90, right.signed + 10))
+            procedure.near_misses[f"latest: the overtaken notice on clause {number}"] = outdated
+        if outdated or (decoy and rule == "latest"):
             procedure.notices.append(right)
-            if right.begins > 60 and rng.random() < 0.5:
-                procedure.notices += _survived_withdrawal(right, rng)
-                broken = "withdrawn" if procedure.notices[-1].by_owner else "owner"
-                lost = procedure.near_misses.get(f"amended: clause {number} as printed")
-                procedure.near_misses[f"{broken}: clause {number} taken for withdrawn"] = (
-                    lost or chain.outcome_with(index, None)
-                )
+        if outdated and rule != "latest" and right.begins > 60 and rng.random() < 0.5:
+            procedure.notices += _survived_withdrawal(right, rng)
+            broken = "withdrawn" if procedure.notices[-1].by_owner else "owner"
+            procedure.near_misses[f"{broken}: clause {number} taken for withdrawn"] = outdated
         return decoy is not None
+
+    def _place(
+        self, index: int, part: Part, true: str, rivals: Iterator[tuple[str, Outcome]]
+    ) -> tuple[str, Outcome | None]:
+        """The clause's number and, if the print is out of date, the answer that the print alone gives."""
+        procedure = self.procedure
+        follows_print = procedure.in_force and procedure.in_force[-1][0].isdigit()
+        if part.stage == "select" and follows_print and self.rng.random() < 0.3:
+            number, outcome = f"{len(procedure.printed)}a", self.chain.outcome_with(index, None)
+            procedure.near_misses[f"amended: clause {number} not added"] = outcome
+            return number, outcome
+        old = next(rivals, None) if self.rng.random() < 0.7 else None
+        procedure.printed.append(old[0] if old else true)
+        number = str(len(procedure.printed))
+        if old:
+            procedure.near_misses[f"amended: clause {number} as printed"] = old[1]
+        return number, old and old[1]
 
 
 def draft_procedure(chain: Chain, start: int, parts: Catalogue, rng: Random) -> Procedure:

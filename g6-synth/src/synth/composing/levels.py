@@ -24,6 +24,6 @@ LEVELS: dict[Difficulty, Level] = {
     "standard": Level(Size(records=18, months=2, parties=6), range(2, 5), range(1, 2), 2, 14),
     "hard": Level(Size(records=48, months=3, parties=9), range(4, 7), range(2, 4), 4, 20),
     "expert": Level(
-        Size(records=720, months=18, parties=16), range(7, 10), range(4, 7), 6, 30, handbook=True
+        Size(records=720, months=15, parties=16), range(8, 11), range(4, 7), 6, 30, handbook=True
     ),
 }
