@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from g6.core.sandbox import Limits, children, interpreter_paths, run_program
-from g6.core.sandbox.isolation import Kernel, this_kernel
+from g6.core.sandbox.isolation import PORTS_ABI, Kernel, this_kernel
 from support.canaries import listener, need_os_sandbox, was_reached
 from support.programs import REPOSITORY, need
 
@@ -146,6 +146,26 @@ def test_there_is_no_network(python, place, kind):
             assert not was_reached(server)
             exec(f"{script}; client.close()", {})
             assert was_reached(server)
+
+
+def test_a_given_port_is_the_only_one_that_opens(python):
+    with listener() as given, listener() as other:
+        port = given.getsockname()[1]
+        run = python(f"{IMPORTS}socket.socket().connect({given.getsockname()!r})", ports=[port])
+        assert (run.ok, was_reached(given)) == (True, True)
+        if this_kernel().landlock_abi < PORTS_ABI:
+            assert run.isolation.gaps == ["can connect to any TCP port of any host"]
+            return
+        assert run.isolation.gaps == [f"can connect to TCP port {port} of any host"]
+        for attempt in [
+            f"socket.socket().connect({other.getsockname()!r})",
+            f"socket.socket().sendto(b'!', socket.MSG_FASTOPEN, {other.getsockname()!r})",
+            "socket.socket(type=socket.SOCK_DGRAM)",
+            "socket.socket(socket.AF_UNIX)",
+            "socket.socket().listen()",
+        ]:
+            assert denied(python(IMPORTS + attempt, ports=[port])), attempt
+        assert not was_reached(other)
 
 
 def test_a_native_program_is_held_to_the_same_promises(probe, canary, bystander):

@@ -1,6 +1,6 @@
 """Running a task's `verify.py` in the sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,11 +31,14 @@ class Verdict:
         return 1.0 if self.passed else self.partial_reward
 
 
-def run_verifier(task: Task, root: Path, trajectory: bytes, env: Mapping[str, str]) -> Verdict:
+def run_verifier(
+    task: Task, root: Path, trajectory: bytes, env: Mapping[str, str], *, ports: Iterable[int] = ()
+) -> Verdict:
     """Runs `verify.py` with `env`, and with `trajectory` in the file that `MCP_MESSAGES` names.
 
-    It can read the task's folder, and `root` with its parent, which is scratch space. Refuses if the
-    script doesn't compile, lacks a package or needs more than the sandbox gives: no agent causes those.
+    It can read the task's folder, and `root` with its parent, which is scratch space, and connect to
+    `ports`. Refuses if the script doesn't compile, lacks a package or needs more than the sandbox gives:
+    no agent causes those.
     """
     messages = root.with_name("messages.json")
     messages.write_bytes(trajectory)
@@ -46,6 +49,7 @@ def run_verifier(task: Task, root: Path, trajectory: bytes, env: Mapping[str, st
         readable=[root.parent, task.folder],
         env={**env, "MCP_MESSAGES": str(messages)},
         limits=_LIMITS,
+        ports=ports,
     )
     if run.ending in ("not_started", "process_limit") or run.result == b"cannot run":
         raise Refusal(VERIFIER_NOT_RUN, f"The verifier of {task.name} {run.explain()}.")

@@ -26,10 +26,12 @@ def run_python(
     env: Mapping[str, str] | None = None,
     limits: Limits = _DEFAULT_LIMITS,
     cancel: threading.Event | None = None,
+    ports: Iterable[int] = (),
 ) -> Run:
     """Run `script` as `__main__` on this interpreter. The other arguments are as for `run_program`.
 
     It can import the standard library, then `files`, then, with `packages`, the installed packages.
+    It may connect to the TCP `ports`, such as a test database's, which its isolation then lists as a gap.
     """
     import_path = installed_packages() if packages else []
     job = Job(
@@ -40,6 +42,7 @@ def run_python(
         env=env or {},
         limits=limits,
         import_path=import_path,
+        ports=list(ports),
     )
     return _run(job, cancel)
 

@@ -1,10 +1,10 @@
-"""The files that a child may touch (Landlock)."""
+"""The files and ports that a child may touch (Landlock)."""
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from landlockpy import AccessFS, Ruleset, Scope
+from landlockpy import AccessFS, AccessNet, Ruleset, Scope
 
 # What the loader, libc and Python's standard library open by themselves. None of it is the user's.
 _SYSTEM = (
@@ -38,9 +38,13 @@ _OWN_FOLDER = (
 )
 
 
-def build_ruleset(scratch: Path, readable: Iterable[Path], secrets: Iterable[Path]) -> Ruleset:
+def build_ruleset(
+    scratch: Path, readable: Iterable[Path], secrets: Iterable[Path], ports: Iterable[int]
+) -> Ruleset:
     """Rules that open `scratch` to writing and `readable` to reading, but never one of `secrets`."""
     ruleset = Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET)
+    for port in ports:
+        ruleset.allow_port(port, AccessNet.CONNECT_TCP)
     ruleset.allow_path(scratch, _OWN_FOLDER)
     ruleset.allow_path("/dev/null", AccessFS.READ_FILE | AccessFS.WRITE_FILE)
     for name in _SYSTEM:

@@ -1,6 +1,7 @@
 """What this machine can enforce, and the honest account of it that every result carries."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -11,6 +12,7 @@ from g6.core import Output
 
 # The Landlock ABI versions that brought each control.
 TRUNCATION_ABI = 3
+PORTS_ABI = 4
 SIGNALS_ABI = 6
 
 
@@ -32,7 +34,7 @@ class Kernel:
     landlock_abi: int = 0
     seccomp: bool = False
 
-    def isolation(self) -> Isolation:
+    def isolation(self, ports: Sequence[int] = ()) -> Isolation:
         mechanisms = ["resource limits"]
         gaps = []
         if self.landlock_abi:
@@ -48,6 +50,12 @@ class Kernel:
             gaps.append("can change the modes and times of the user's files")
             gaps.append("can interfere with the user's other processes")
             gaps.append("can detach a process that outlives the run")
+        if self.seccomp and ports:
+            # Landlock knows ports, and not hosts.
+            which = (
+                f"TCP port {', '.join(map(str, ports))}" if self.landlock_abi >= PORTS_ABI else "any TCP port"
+            )
+            gaps.append(f"can connect to {which} of any host")
 
         if not gaps:
             return Isolation(level="os", mechanisms=mechanisms, gaps=gaps)

@@ -16,5 +16,6 @@ class Job:
     env: Mapping[str, str]
     limits: Limits
     cwd: Path | None = None
+    ports: Sequence[int] = ()
     import_path: Sequence[Path] | None = None
     """Set for a Python script, which runs in the launcher's own interpreter to save starting a second."""

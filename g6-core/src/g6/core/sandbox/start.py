@@ -40,7 +40,7 @@ def start(job: Job, scratch: Path, channels: Channels, kernel: Kernel) -> subpro
             "cwd": str(job.cwd or scratch),
             "env": _environment(scratch) | dict(job.env),
             "rlimits": _rlimits(job.limits),
-            "filter": _filter(job.limits, kernel) if kernel.seccomp else None,
+            "filter": _filter(job, kernel) if kernel.seccomp else None,
             "ruleset_fd": ruleset_fd,
             "result_fd": RESULT_FD,
             "result_pipe": hand_over(channels.write_end["result"]),
@@ -73,14 +73,18 @@ def _ruleset(job: Job, scratch: Path, cleanup: ExitStack) -> int:
     from g6.core.sandbox.file_rules import build_ruleset
 
     readable = [Path(job.argv[0]), *job.readable]
-    return cleanup.enter_context(build_ruleset(scratch, readable, own_paths())).fileno()
+    return cleanup.enter_context(build_ruleset(scratch, readable, own_paths(), job.ports)).fileno()
 
 
-def _filter(limits: Limits, kernel: Kernel) -> bytes:
+def _filter(job: Job, kernel: Kernel) -> bytes:
     from g6.core.sandbox.syscall_filter import compiled_filter
 
     # Only Landlock can tell a signal inside the sandbox from one that leaves it.
-    return compiled_filter(may_fork=limits.processes > 1, may_signal=kernel.landlock_abi >= SIGNALS_ABI)
+    return compiled_filter(
+        may_fork=job.limits.processes > 1,
+        may_connect=bool(job.ports),
+        may_signal=kernel.landlock_abi >= SIGNALS_ABI,
+    )
 
 
 def _rlimits(limits: Limits) -> dict[int, int]:

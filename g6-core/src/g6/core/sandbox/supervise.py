@@ -63,7 +63,7 @@ def supervise(job: Job, kernel: Kernel, cancel: threading.Event) -> Run:
             result=bytes(channels.received["result"]),
             seconds=time.monotonic() - started,
             limits=limits,
-            isolation=kernel.isolation(),
+            isolation=kernel.isolation(job.ports),
         )
 
 

@@ -54,14 +54,17 @@ _CLONE_THREAD = 0x10000
 _CLONE_NEW_NAMESPACES = 0x7E020000
 _PR_SET_NAME, _PR_GET_NAME = 15, 16
 _F_SETOWN_EX = 15
+_MSG_FASTOPEN = 0x20000000
 _SOCKET_TYPE_BITS = 0xF
 _INT_BITS = 0xFFFFFFFF
 
 
 @cache
-def compiled_filter(*, may_fork: bool, may_signal: bool) -> bytes:
+def compiled_filter(*, may_fork: bool, may_signal: bool, may_connect: bool) -> bytes:
     """The BPF program. Of the rules for one call, the first that matches decides."""
     rules = Filter(default=Action.ERRNO | errno.ENOSYS)
+    if may_connect:
+        _add_tcp_rules(rules)
     for call in _calls(_FILES, _MEMORY, _WAITING, _ITSELF, _SOCKET_PAIRS):
         rules.allow(call)
 
@@ -82,6 +85,16 @@ def compiled_filter(*, may_fork: bool, may_signal: bool) -> bytes:
     for call in _calls(_UNSUPPORTED):
         rules.errno(call, errno.EOPNOTSUPP)
     return rules.program
+
+
+def _add_tcp_rules(rules: Filter) -> None:
+    """Landlock chooses the ports, but sees only plain TCP, and only a `connect`."""
+    stream = [_bits(0, _INT_BITS, socket.AF_INET), _bits(1, _SOCKET_TYPE_BITS, socket.SOCK_STREAM)]
+    for protocol in (0, socket.IPPROTO_TCP):
+        rules.allow("socket", args=[*stream, _bits(2, _INT_BITS, protocol)])
+    rules.allow("connect")
+    for call, flags in (("sendto", 3), ("sendmsg", 2)):
+        rules.errno(call, errno.EPERM, args=[_bits(flags, _MSG_FASTOPEN, _MSG_FASTOPEN)])
 
 
 def _add_fork_rules(rules: Filter, may_fork: bool) -> None:
