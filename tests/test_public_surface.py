@@ -10,6 +10,8 @@ from support import surface
 from support.programs import REPOSITORY
 from support.reference import source_modules
 
+BUILT_IN_GENERATORS = "synth.services.filesystem.generators"
+
 
 def test_nothing_released_is_gone_and_nothing_public_is_unrecorded():
     current, released = surface.current(), surface.released()
@@ -32,12 +34,14 @@ def test_a_break_is_told_from_an_addition(after, is_a_break):
     assert any(surface.breaks({"f": ["a#0", "b#1?"]}, after)) == is_a_break
 
 
-def test_plugins_import_only_public_names():
+def test_plugins_and_built_in_generators_import_only_public_names():
     private = []
-    for _, file in source_modules():
-        nodes = ast.walk(ast.parse(file.read_bytes())) if file.is_relative_to(REPOSITORY / "plugins") else ()
-        for node in nodes:
+    for name, file in source_modules():
+        is_plugin = file.is_relative_to(REPOSITORY / "plugins") or name.startswith(BUILT_IN_GENERATORS)
+        for node in ast.walk(ast.parse(file.read_bytes())) if is_plugin else ():
             if isinstance(node, ast.ImportFrom) and re.match(r"(g6|synth)(\.|$)", node.module or ""):
+                if name.startswith(BUILT_IN_GENERATORS) and node.module.startswith(BUILT_IN_GENERATORS):
+                    continue
                 exported = getattr(importlib.import_module(node.module), "__all__", ())
                 private += [f"{node.module}.{each.name}" for each in node.names if each.name not in exported]
     assert private == []

@@ -1,8 +1,8 @@
 """The `synth` block, and the Python call behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -102,11 +102,23 @@ def types_are_installed(types: list[str] | None) -> None:
     chosen_generators(types)
 
 
+def _brief(fields: dict[str, Any]) -> dict[str, Any]:
+    first = ("warnings", "discards", "out", "written", "generators", "wrong_rejected", "valid_accepted")
+    return {name: fields[name] for name in first if name in fields}
+
+
+def _checks_run(fields: Mapping[str, Any]) -> list[str]:
+    return ["self_check"] if fields.get("written") else []
+
+
 @op(
     effect="external",
     sensitive=True,
     cost="medium",
     maturity="stable",
+    job="generate benchmark tasks",
+    brief=_brief,
+    checks_run=_checks_run,
     keywords="make create produce benchmark tasks synthetic training data reinforcement learning reward",
     example={"out": "benchmark", "n": 2, "seed": 1},
     cases=[

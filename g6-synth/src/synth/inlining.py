@@ -37,6 +37,8 @@ def inline_modules(*modules: ModuleType) -> str:
                 include(importlib.import_module(node.module or ""))
             elif isinstance(node, ast.Import | ast.ImportFrom):
                 imports.add(ast.unparse(node))
+            elif isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
+                lines[node.lineno - 2] = lines[node.lineno - 2] or None  # With the blank line above it.
             else:
                 continue
             for number in range(node.lineno - 1, node.end_lineno or node.lineno):

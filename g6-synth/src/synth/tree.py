@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-__all__ = ["Tree"]
+__all__ = ["Tree", "folder_of", "join", "name_of"]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+__all__ = ["SENTENCES"]
+
 SENTENCES = (
     "{person} met the team from {company} in {city} to go over the {thing}.",
     "The {thing} for {month} is {state}, and {person} will follow up on {day}.",

@@ -7,6 +7,20 @@ from random import Random
 
 from synth.tree import join
 
+__all__ = [
+    "ACCENTED",
+    "BINARY_EXTENSIONS",
+    "FOLDER_NAMES",
+    "as_csv",
+    "as_lines",
+    "binary_file",
+    "folder_tree",
+    "quoted_csv",
+    "reversed_lines",
+    "text_of_size",
+    "words",
+]
+
 
 def words(text: str) -> list[str]:
     return text.split()

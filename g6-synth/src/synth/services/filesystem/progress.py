@@ -20,7 +20,7 @@ def progress_in(root: Path, environment: Path, solution: Changes) -> float:
 
 def progress(initial: Tree, solution: Changes, found: Tree) -> float:
     """Each move, written file and empty folder of the solution is one goal."""
-    if found.links or _loses_a_moved_file(initial, solution, found):
+    if found.links or _harms_a_file_to_be_moved(initial, solution, found):
         return 0.0
     solved = solution.applied_to(initial)
     in_use = {path.rpartition("/")[0] for path in [*solved.files, *solved.folders]}
@@ -43,13 +43,19 @@ def progress(initial: Tree, solution: Changes, found: Tree) -> float:
     return share_done(facts(initial), facts(solved), facts(found))
 
 
-def _loses_a_moved_file(initial: Tree, solution: Changes, found: Tree) -> bool:
-    contents = set(found.files.values())
-    return any(
-        initial.files.get(old) not in contents
-        for old, new in solution.moves.items()
-        if new not in solution.writes
-    )
+def _harms_a_file_to_be_moved(initial: Tree, solution: Changes, found: Tree) -> bool:
+    # Counted, since another file may have the same bytes.
+    lost = Counter(initial.files.values()) - Counter(found.files.values())
+    refilled = {*solution.writes, *solution.moves.values()}
+    for old, new in solution.moves.items():
+        data = initial.files.get(old)
+        places = [new] if old in refilled else [old, new]
+        is_altered = any(
+            found.files.get(path, data) not in (data, initial.files.get(path)) for path in places
+        )
+        if new not in solution.writes and (data in lost or is_altered):
+            return True
+    return False
 
 
 def _lines(tree: Tree, path: str) -> Counter[Hashable]:

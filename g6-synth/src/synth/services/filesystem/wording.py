@@ -5,6 +5,8 @@ from random import Random
 
 from synth.services.filesystem.generator import Spec
 
+__all__ = ["describe", "listed"]
+
 _LEADS = (
     "Use the filesystem tools for this task.",
     "Do the following with the filesystem tools.",

@@ -6,6 +6,8 @@ from typing import Any
 
 from synth.services.filesystem.judging.judge import Rejected
 
+__all__ = ["json_is"]
+
 
 def json_is(wanted: object) -> Callable[[str], None]:
     """The file holds this value, with the same types: neither `true` nor `1.0` is `1`."""

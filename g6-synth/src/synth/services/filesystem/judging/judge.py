@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Mapping, Set
 from pathlib import Path
 from typing import Any, NamedTuple
 
+__all__ = ["Expected", "Inputs", "Rejected", "Rules"]
+
 LARGEST_FILE = 4_000_000
 
 Rules = Mapping[str, Any]

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 
 from synth.services.filesystem.judging.judge import Rejected
 
+__all__ = ["lines_are", "text_is"]
+
 
 def lines_are(wanted: Sequence[str], any_order: slice = slice(0)) -> Callable[[str], None]:
     """The file has exactly these lines. Those in the slice `any_order` may be shuffled."""

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from synth.services.filesystem.judging.judge import Rejected
 from synth.services.filesystem.judging.lines import compare_rows
 
+__all__ = ["table_is"]
+
 
 def table_is(rows: Iterable[Sequence[object]], any_order: slice = slice(0)) -> Callable[[str], None]:
     """The file has exactly these rows, the header first. Those in the slice `any_order` may be shuffled."""
