@@ -4,26 +4,26 @@ import re
 import secrets
 import subprocess
 import sys
-import time
+from functools import cache
 from pathlib import Path
 from random import Random
 
 import psutil
 import pytest
 from g6_synth_postgres import server as servers
-from g6_synth_postgres.generators import GENERATORS
+from g6_synth_postgres.generators import GENERATORS, material
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from psycopg2.extensions import make_dsn, parse_dsn
 
 from g6.core import Refusal
-from support.programs import G6, REPOSITORY, unavailable
+from support.programs import G6, REPOSITORY, eventually, unavailable
 from synth import generate_tasks
 from synth.content import Content
 from synth.generators import REGISTRY, Discard
 from synth.tree import read_tree
 
-KEYS = ["pg_migration", "pg_deduplication", "pg_report_view", "pg_constraints", "pg_row_security"]
+KEYS = [generator.key for generator in GENERATORS]
 UNAVAILABLE = "G6_E_SYNTH_POSTGRES_UNAVAILABLE"
 EVERYTHING = """
     SELECT (SELECT array_agg(d::text ORDER BY oid) FROM (SELECT oid, datname, datacl FROM pg_database) d),
@@ -47,14 +47,19 @@ def server(programs):
 
 
 @pytest.fixture(scope="module")
-def tasks(server, tmp_path_factory):
-    """One hard task of each kind, by key."""
+def task_of(server, tmp_path_factory):
+    """The folder of a hard task, by its generator's key."""
     out = tmp_path_factory.mktemp("tasks")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("G6_POSTGRES_URL", server)
-        summary = generate_tasks(out, n=5, types=KEYS, difficulty="hard")
-    assert summary.discards == {}
-    return {key: out / path for key, path in zip(KEYS, summary.tasks, strict=True)}
+
+    @cache
+    def generated(key):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("G6_POSTGRES_URL", server)
+            summary = generate_tasks(out, n=1, types=[key], difficulty="hard")
+        assert summary.discards == {}
+        return out / summary.task_of(0)
+
+    return generated
 
 
 def sql(url, statement):
@@ -106,9 +111,11 @@ def test_the_generators_are_registered_with_names_that_fit_a_database_name():
         assert len(f"mcpmark_synth_{kind.key}_1000000_{kind.task_id()}_20260101120000") <= 63
 
 
-@pytest.mark.parametrize("key", KEYS)
-def test_a_written_task_fails_untouched_and_passes_solved_leaving_no_trace(key, tasks, server):
-    task = tasks[key]
+@pytest.mark.parametrize(
+    "key", [*KEYS[2:4], *(pytest.param(key, marks=pytest.mark.slow) for key in [*KEYS[:2], *KEYS[4:]])]
+)
+def test_a_written_task_fails_untouched_and_passes_solved_leaving_no_trace(key, task_of, server):
+    task = task_of(key)
     url = prepared(task, server)
     assert verdict(task, url).startswith("FAIL: ")
     sql(url, (task / "solution.sql").read_text())
@@ -123,8 +130,8 @@ def test_a_written_task_fails_untouched_and_passes_solved_leaving_no_trace(key, 
 
 
 @pytest.mark.parametrize("key", KEYS)
-def test_standard_tasks_pass_the_self_check(key, server):
-    assert draft(REGISTRY[key].at("standard"), server).valid_accepted >= 6
+def test_easy_tasks_pass_the_self_check(key, server):
+    assert draft(REGISTRY[key].at("easy"), server).valid_accepted >= 6
 
 
 @pytest.mark.parametrize("key", KEYS)
@@ -132,15 +139,15 @@ def test_seeds_vary_the_rules_and_difficulty_adds_to_them(key):
     def steps(difficulty, seed):
         generator = REGISTRY[key].at(difficulty)
         _, rules = generator.build(Content(Random(seed)), Random(seed))
-        return "".join(generator.wording(rules).steps)
+        return "".join([*generator.wording(rules).steps, *rules.get("bugs", [])])
 
     assert len({steps("standard", seed) for seed in range(12)}) >= 10
     lengths = [sum(len(steps(level, seed)) for seed in range(4)) for level in ("easy", "standard", "hard")]
     assert lengths[0] < lengths[1] < lengths[2]
 
 
-def test_a_verifier_says_why_whatever_the_agent_left(tasks, server):
-    task = tasks["pg_report_view"]
+def test_a_verifier_says_why_whatever_the_agent_left(task_of, server):
+    task = task_of("pg_report_view")
     url = prepared(task, server, solved=True)
     sql(url, "UPDATE refunds SET amount_cents = -7 WHERE id = (SELECT min(id) FROM refunds)")
     assert re.match(r"FAIL: `refunds` has the wrong rows: 1 missing.*1 unexpected.*-7", verdict(task, url))
@@ -151,15 +158,15 @@ def test_a_verifier_says_why_whatever_the_agent_left(tasks, server):
     assert "could not be checked" in verdict(task, make_dsn(server, dbname="gone"))
 
 
-def test_a_foreign_key_that_is_switched_off_does_not_count(tasks, server):
-    task = tasks["pg_report_view"]
+def test_a_foreign_key_that_is_switched_off_does_not_count(task_of, server):
+    task = task_of("pg_report_view")
     url = prepared(task, server, solved=True)
     sql(url, "ALTER TABLE refunds DISABLE TRIGGER ALL")
     assert "lacks a foreign key" in verdict(task, url)
 
 
-def test_preparing_twice_is_refused_and_changes_nothing(tasks, server):
-    task = tasks["pg_constraints"]
+def test_preparing_twice_is_refused_and_changes_nothing(task_of, server):
+    task = task_of("pg_constraints")
     url = prepared(task, server, solved=True)
     again = run(task / "prepare_environment.py", url)
     assert again.returncode == 1
@@ -178,9 +185,9 @@ def test_a_trigger_may_refuse_with_any_error_code(server):
 @pytest.mark.parametrize(
     ("method", "answer", "reason"),
     [
-        ("near_misses", "{solution}", "a wrong answer passed"),
-        ("near_misses", "not even SQL", "a wrong answer does not run"),
-        ("valid_variants", "{solution} CREATE TABLE notes ()", "a valid answer failed"),
+        ("near_misses", "{solution}", "accepted a wrong answer"),
+        ("near_misses", "not even SQL", "an answer does not run"),
+        ("valid_variants", "{solution} CREATE TABLE notes ()", "rejected a valid answer"),
     ],
 )
 def test_one_wrong_verdict_discards_the_task(method, answer, reason, server):
@@ -191,13 +198,13 @@ def test_one_wrong_verdict_discards_the_task(method, answer, reason, server):
 
 
 def test_the_generic_answers_catch_a_verifier_that_ignores_rows(server, monkeypatch):
-    from g6_synth_postgres.generators import base
+    from g6_synth_postgres import blueprint
 
-    inline = base.inline_modules
-    monkeypatch.setattr(base, "inline_modules", lambda *m: inline(*m).replace("if faults:", "if False:"))
+    inline = blueprint.inline_modules
+    monkeypatch.setattr(blueprint, "inline_modules", lambda *m: inline(*m).replace("if faults:", "if False:"))
     generator = REGISTRY["pg_deduplication"].at("easy")
     generator.near_misses = lambda rules: {}
-    with pytest.raises(Discard, match="a wrong answer passed: every input emptied"):
+    with pytest.raises(Discard, match="accepted a wrong answer: every input emptied"):
         draft(generator, server)
 
 
@@ -214,15 +221,22 @@ def test_generated_text_stays_text(server, text):
     assert ascii(f"{text}0") in made.files["prepare_environment.py"]
 
 
+@pytest.mark.slow
 def test_the_bytes_depend_on_the_seed_alone(g6, server, tmp_path):
-    common = ["synth", "generate", "--n", 5, "--no-llm", "--difficulty", "easy", "--types", ",".join(KEYS)]
+    common = ["synth", "generate", "--n", 10, "--no-llm", "--difficulty", "easy", "--types", ",".join(KEYS)]
     here = {"G6_POSTGRES_URL": server, "PYTHONHASHSEED": 1}
     elsewhere = {"PYTHONHASHSEED": 2, "TZ": "Asia/Tokyo", "LC_ALL": "C"}
     assert g6(*common, "--out", tmp_path / "a", env=here).returncode == 0
     assert g6(*common, "--out", tmp_path / "b", "--jobs", 2, env=elsewhere).returncode == 0
     first, second = (read_tree(tmp_path / name / "tasks").files for name in "ab")
-    assert len(first) == 25
+    assert len(first) == 50
     assert first == second
+
+
+def test_no_business_is_named_by_a_plural_that_would_spoil_its_possessive():
+    assert not [
+        name for seed in range(60) if (name := material.business(Random(seed))["business"]).endswith("s")
+    ]
 
 
 def test_a_given_server_is_left_as_it_was(server, tmp_path, monkeypatch):
@@ -275,13 +289,11 @@ def test_no_server_or_file_outlives_a_killed_run(programs):
         data = Path(sql(owner.stdout.readline().strip(), "SHOW data_directory")[0][0])
         postmaster = psutil.Process(int((data / "postmaster.pid").read_text().split()[0]))
         owner.kill()
-    deadline = time.monotonic() + 60
-    while data.parent.exists() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not data.parent.exists()
+    eventually(lambda: not data.parent.exists())
     assert psutil.wait_procs([postmaster], timeout=10)[0] or postmaster.status() == psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 def test_the_readmes_examples_run(programs, server, tmp_path):
     page = (REPOSITORY / "plugins/g6-synth-postgres/README.md").read_text(encoding="utf-8")
     _install, *examples = re.findall(r"```console\n(.*?)```", page, re.DOTALL)

@@ -1,10 +1,14 @@
 """Wrong answers and harmless additions that apply to any task, as SQL."""
 
 from g6_synth_postgres.scripts.database import Database
-from g6_synth_postgres.scripts.tables import Tables
 
+UNTOUCHED = "the untouched database"
+_TABLES = """
+    SELECT quote_ident(relname) FROM pg_class
+    WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' ORDER BY oid
+"""
 _COLUMNS = """
-    SELECT relname, array_agg(attname::text ORDER BY attnum),
+    SELECT quote_ident(relname), array_agg(quote_ident(attname) ORDER BY attnum),
         array_agg(atttypid::regtype::text ORDER BY attnum)
     FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
     WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' AND attnum > 1 AND NOT attisdropped
@@ -21,11 +25,12 @@ _ALTERED = {
 }
 
 
-def tampered_inputs(tables: Tables, solution: str) -> dict[str, str]:
+def tampered_inputs(initial: Database, solution: str) -> dict[str, str]:
     """Answers that are right for other inputs than the task's."""
+    tables = [name for (name,) in initial.fetch(_TABLES)]
     answers = {"every input emptied, then solved": f"TRUNCATE {', '.join(tables)}; {solution}"}
-    for name, table in tables.items():
-        if table.rows:
+    for name in tables:
+        if initial.fetch(f"SELECT FROM {name} OFFSET 1 LIMIT 1"):
             cut = f"DELETE FROM {name} WHERE id > (SELECT min(id) FROM {name})"
             answers[f"`{name}` cut to one row, then solved"] = f"{cut}; {solution}"
     return answers
@@ -78,7 +83,9 @@ def _damaged_rows(table: str, types: dict[str, str]) -> dict[str, str]:
 
 
 def harmless_additions(solved: Database) -> dict[str, str]:
-    table, columns, _ = solved.fetch(_COLUMNS)[0]
+    if not (tables := solved.fetch(_COLUMNS)):
+        return {}
+    table, columns, _ = tables[0]
     return {
         "an extra index": f"CREATE INDEX ON {table} ({columns[0]})",
         "a function left behind": "CREATE FUNCTION one() RETURNS integer LANGUAGE sql AS 'SELECT 1'",

@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ _SETTINGS = (
     "listen_addresses=127.0.0.1",
     "unix_socket_directories=",
     "fsync=off",
+    "jit=off",
     "full_page_writes=off",
     "shared_buffers=32MB",
     "max_connections=200",
@@ -66,10 +67,14 @@ def _start(programs: Path, cleanup: ExitStack) -> str:
 
     access = ["--username=postgres", "--pwfile=password", "--auth=scram-sha-256"]
     run("initdb", *access, "--encoding=UTF8", "--locale=C", "--no-sync")
-    port = _free_port()
-    options = " ".join(f"-c {setting}" for setting in (*_SETTINGS, f"port={port}"))
     cleanup.callback(stop)
-    run("pg_ctl", "start", "--wait", "-o", options)
+    # Another process may take the port between its choosing and its use.
+    for tries_left in (2, 1, 0):
+        port = _free_port()
+        options = " ".join(f"-c {setting}" for setting in (*_SETTINGS, f"port={port}"))
+        with suppress(ChildProcessError) if tries_left else nullcontext():
+            run("pg_ctl", "start", "--wait", "-o", options)
+            break
     return f"postgresql://postgres:{password}@127.0.0.1:{port}/postgres?hostaddr=127.0.0.1&sslmode=disable"
 
 

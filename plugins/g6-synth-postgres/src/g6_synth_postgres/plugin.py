@@ -8,3 +8,10 @@ def g6_task_generators() -> list[type]:
     from g6_synth_postgres.generators import GENERATORS
 
     return list(GENERATORS)
+
+
+@hookimpl
+def g6_task_services() -> list[object]:
+    from g6_synth_postgres.service import Postgres
+
+    return [Postgres()]

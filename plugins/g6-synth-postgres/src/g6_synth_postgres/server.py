@@ -1,4 +1,4 @@
-"""Where self-checks run: a database of their own, on a throw-away server or on the one a URL names."""
+"""Throw-away servers, and the database of a run's self-checks: on one of those, or where a URL says."""
 
 import json
 import os
@@ -33,7 +33,8 @@ def find_programs() -> Path:
     raise Refusal(
         codes.UNAVAILABLE,
         "PostgreSQL's `initdb` is not on PATH.",
-        f"Install the `postgresql` package of your system or of conda-forge, or set {URL_SETTING}.",
+        f"Install the `postgresql` package of your system or of conda-forge. Generating tasks, but not "
+        f"attempting them, can use the server that {URL_SETTING} names instead.",
     )
 
 

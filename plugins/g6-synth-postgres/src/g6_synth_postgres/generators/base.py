@@ -1,23 +1,17 @@
-"""What the PostgreSQL generators share: from tables and rules to a checked task."""
+"""What the PostgreSQL generators share: from tables and rules to a blueprint."""
 
-import hashlib
 import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from random import Random
 from textwrap import dedent
 from types import ModuleType
 from typing import NamedTuple
 
-from g6_synth_postgres.scripts import loading, verdict
+from g6_synth_postgres.blueprint import PostgresBlueprint, verifier_text
 from g6_synth_postgres.scripts.tables import Rules, Table
-from g6_synth_postgres.selfcheck import self_check
-from g6_synth_postgres.server import scratch_database
 from synth.content import Content
-from synth.generators import Draft, TaskGenerator
-from synth.inlining import inline_modules, render_constants
-from synth.tree import Tree
+from synth.generators import BlueprintGenerator
 
 _GROUND_RULES = """\
 ## Ground rules
@@ -39,7 +33,7 @@ class Wording(NamedTuple):
     """An empty step is left out."""
 
 
-class PostgresGenerator(TaskGenerator):
+class PostgresGenerator(BlueprintGenerator):
     """Rules hold only the generator's own words and numbers. Text from `llm` goes in rows, never into SQL."""
 
     service = "postgres"
@@ -50,10 +44,6 @@ class PostgresGenerator(TaskGenerator):
     def task_id(cls) -> str:
         # MCPMark joins this, the category and a timestamp into a database name of at most 63 bytes.
         return "sql"
-
-    @classmethod
-    def open_service(cls) -> AbstractContextManager[str]:
-        return scratch_database()
 
     @abstractmethod
     def build(self, llm: Content, rng: Random) -> tuple[list[Table], Rules]:
@@ -75,30 +65,20 @@ class PostgresGenerator(TaskGenerator):
     def valid_variants(self, rules: Rules) -> dict[str, str]:
         """Other SQL that the description allows."""
 
-    def draft(self, llm: Content, rng: Random, handle: str) -> Draft:
+    def furnishings(self, rules: Rules) -> str:
+        """SQL for what is there at the start besides the tables."""
+        return ""
+
+    def blueprint(self, llm: Content, rng: Random) -> PostgresBlueprint:
         tables, rules = self.build(llm, rng)
-        data = render_constants({"DATA": tables}) + "TABLES = load_tables(DATA)\n"
-        solution = re.sub(r"\n\s*\n", "\n", dedent(self.solve(rules))).strip() + "\n"
-        files = {
-            "description.md": _description(self.wording(rules), rng),
-            "prepare_environment.py": _script([loading], data, "prepare(TABLES.values())"),
-            "verify.py": _script(
-                [verdict, self.verifier],
-                data + render_constants({"RULES": rules}),
-                "print_verdict(check, TABLES, RULES)",
-            ),
-            "solution.sql": solution,
-        }
-        counts = self_check(handle, files, self.near_misses(rules), self.valid_variants(rules))
-        return Draft(
-            files=files,
-            state="\n\n".join(
-                f"-- {len(table.rows)} rows\n{loading.table_definition(table)}" for table in tables
-            ),
-            fingerprint=hashlib.sha256(data.encode()).hexdigest(),
-            wrong_rejected=counts.wrong_rejected,
-            valid_accepted=counts.valid_accepted,
-            solved=Tree({"solution.sql": solution.encode()}),
+        return PostgresBlueprint(
+            state=tables,
+            furnishings=_tidied(self.furnishings(rules)),
+            description=_description(self.wording(rules), rng),
+            verifier=verifier_text(self.verifier, tables, rules),
+            solution=_tidied(self.solve(rules)) + "\n",
+            near_misses=self.near_misses(rules),
+            valid_variants=self.valid_variants(rules),
         )
 
     def edited(self, rules: Rules, edits: Mapping[str, tuple[str, str]]) -> dict[str, str]:
@@ -116,5 +96,5 @@ def _description(wording: Wording, rng: Random) -> str:
     return f"# {title}\n\n{opening}\n\n## Steps\n\n{steps}\n\n{_GROUND_RULES}"
 
 
-def _script(modules: Sequence[ModuleType], constants: str, call: str) -> str:
-    return f'{inline_modules(*modules)}\n\n{constants}\nif __name__ == "__main__":\n    sys.exit({call})\n'
+def _tidied(sql: str) -> str:
+    return re.sub(r"\n\s*\n", "\n", dedent(sql)).strip()

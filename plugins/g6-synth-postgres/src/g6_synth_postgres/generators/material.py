@@ -11,7 +11,7 @@ _ROLES = ("business", "person", "group", "event", "item")
 _BUSINESSES = (
     ("online shop", "customer", "region", "order", "product"),
     ("clinic network", "patient", "clinic", "appointment", "treatment"),
-    ("chain of gyms", "member", "club", "booking", "course"),
+    ("gym chain", "member", "club", "booking", "course"),
     ("hotel group", "guest", "hotel", "reservation", "package"),
     ("language school", "student", "school", "enrolment", "workshop"),
     ("tool hire firm", "client", "depot", "rental", "tool"),

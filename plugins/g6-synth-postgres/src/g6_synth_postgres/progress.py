@@ -1,0 +1,77 @@
+"""A database told as facts, from which a partial reward is worked out."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from g6_synth_postgres.scripts.database import Database
+from g6_synth_postgres.scripts.structure import COLUMNS, RELATIONS
+from g6_synth_postgres.scripts.verdict import SESSION
+from synth.service import share_done
+
+_MOST_ROWS = 100_000
+# Names are left out, as the agent chooses them.
+_DEFINITIONS = """
+    SELECT 'policies', tablename::text, concat_ws(' ', permissive, roles, cmd, qual, with_check)
+        FROM pg_policies
+    UNION ALL SELECT 'checks', conrelid::regclass::text, pg_get_constraintdef(oid) FROM pg_constraint
+        WHERE contype = 'c' AND connamespace = 'public'::regnamespace
+    UNION ALL SELECT 'indexes', tablename::text, regexp_replace(indexdef, 'INDEX \\S+ ON', '') FROM pg_indexes
+        WHERE schemaname = 'public' AND indexname NOT IN (SELECT conname FROM pg_constraint)
+    UNION ALL SELECT 'functions', '', regexp_replace(prosrc, '\\s+', ' ', 'g') FROM pg_proc
+        WHERE pronamespace = 'public'::regnamespace
+"""
+_GRANTS = """
+    SELECT oid::regclass::text, grantee::regrole::text, privilege_type FROM pg_class, aclexplode(relacl)
+    WHERE relnamespace = 'public'::regnamespace AND grantee <> relowner
+"""
+
+Facts = dict[Hashable, Counter[Hashable]]
+
+
+class Contents(NamedTuple):
+    exact: Facts
+    """What any right answer has in common: relations, columns, keys, rows and grants."""
+    definitions: Facts
+    """Policies, checks, indexes and functions, which a right answer may word otherwise."""
+
+
+def contents_of(db: Database) -> Contents:
+    db.cursor.execute(SESSION.format(schema=db.schema))
+    exact: Facts = {}
+    for name, kind, has_row_security in db.fetch(RELATIONS, [db.schema]):
+        exact["relation", name] = Counter([(kind, has_row_security)])
+        if "." in name:  # It is a stray in another schema.
+            continue
+        ((quoted,),) = db.fetch("SELECT quote_ident(%s)", [name])
+        for column, type_name, nullable, keys in db.fetch(COLUMNS, [quoted]) if kind == "r" else ():
+            exact["relation", name].update(
+                [(column, type_name, nullable), *((column, key) for key in {*keys})]
+            )
+        # As JSON, in which the order of columns doesn't show and 1.50 equals 1.5.
+        rows = db.fetch(f"SELECT to_jsonb(t) FROM {quoted} t LIMIT {_MOST_ROWS}")
+        exact["rows", name] = Counter(tuple(map(_plain, sorted(row.items()))) for (row,) in rows)
+    for table, *grant in db.fetch(_GRANTS):
+        exact.setdefault(("grants", table), Counter()).update([tuple(grant)])
+    definitions: Facts = {}
+    for kind, table, text in db.fetch(_DEFINITIONS):
+        definitions.setdefault((kind, table), Counter()).update([text])
+    return Contents(exact, definitions)
+
+
+def progress(initial: Contents, solved: Contents, found: Contents) -> float:
+    """A definition earns only if it is the solution's, since its text doesn't say what it does. One that
+    is not costs nothing, as it may be right."""
+    nothing: Counter[Hashable] = Counter()
+    known = {
+        thing: parts & (initial.definitions.get(thing, nothing) | solved.definitions.get(thing, nothing))
+        for thing, parts in found.definitions.items()
+    }
+    return share_done(
+        initial.exact | initial.definitions, solved.exact | solved.definitions, found.exact | known
+    )
+
+
+def _plain(item: tuple[str, object]) -> Hashable:
+    name, value = item
+    return name, repr(value) if isinstance(value, list | dict) else value
