@@ -33,8 +33,14 @@ def test_no_cheat_raises_the_reward_above_its_honest_part(kind):
     assert progress(initial, solution, initial) == 0
     assert progress(initial, solution, blueprint.solved) == 1
     for honest in [initial, first_half(solution).applied_to(initial), blueprint.solved]:
-        earned = progress(initial, solution, honest)
         for cheat in generic_answers(initial, honest, sample=2):
+            # Moving every file to one folder is honest work on those that belong there.
+            lucky = {
+                old: new
+                for old, new in solution.moves.items()
+                if old in honest.files and new in cheat.tree.files
+            }
+            earned = progress(initial, solution, honest.with_moves(lucky))
             assert progress(initial, solution, cheat.tree) <= earned, cheat.detail
             if cheat.kind.startswith("input") and cheat.kind != "input misplaced":
                 assert progress(initial, solution, cheat.tree) == 0, cheat.detail
