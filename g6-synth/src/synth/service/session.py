@@ -1,7 +1,7 @@
 """One attempt after another at a service's tasks, with whatever can be kept warm between them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Generator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -27,8 +27,6 @@ class Session(ABC):
 
     keeps_server: ClassVar[bool] = False
     """Whether one MCP server can serve attempt after attempt. `command` must then never change."""
-    hidden_tools: ClassVar[Collection[str]] = ()
-    """Tools of the server that an agent is neither shown nor allowed to call."""
     task: Task
     root: Path
     """The attempt's private folder. Its path is the same after each reset."""
@@ -74,12 +72,10 @@ class Session(ABC):
     @property
     def tools(self) -> list[dict[str, Any]]:
         """The tools' schemas, in OpenAI's chat format."""
-        return [tool for tool in self._connect().tools if tool["function"]["name"] not in self.hidden_tools]
+        return self._connect().tools
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> str:
         """Runs a tool, and returns the text that MCPMark shows a model: the whole result, errors included."""
-        if name in self.hidden_tools:
-            return f"Error: Tool {name} not found"
         return self._connect().call(name, arguments)
 
     @property

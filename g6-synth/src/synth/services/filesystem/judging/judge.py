@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Set
 from pathlib import Path
 from typing import Any, NamedTuple
 
-__all__ = ["Expected", "Inputs", "Rejected", "Rules"]
+__all__ = ["Expected", "Inputs", "Rules"]
 
 LARGEST_FILE = 4_000_000
 
