@@ -106,7 +106,10 @@ def outcome(request: Request, options: argparse.Namespace, journal: Journal) -> 
         result = MetaProgrammingBlock().invoke(op, args | {"uncertain": choices})
     if not result.ok:
         is_refusal = result.code.endswith("RENAME_REFUSED")
-        return HELD if result.code == UNCERTAIN_USES else REFUSED if is_refusal else CRASHED, result.card.message
+        return (
+            HELD if result.code == UNCERTAIN_USES else REFUSED if is_refusal else CRASHED,
+            result.card.message,
+        )
     files: dict[str, bytes | None] = {}
     for file in find_preview(result.fields["edit_id"]).files:
         files |= {file.path: None, file.new_path or file.path: file.after}
@@ -130,14 +133,19 @@ def main() -> None:
     parser.add_argument("--uncertain", choices=("rename", "skip"))
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    roots, journal = sorted(root.resolve() for root in options.applications), Journal(options.work / "tests.sqlite")
+    roots, journal = (
+        sorted(root.resolve() for root in options.applications),
+        Journal(options.work / "tests.sqlite"),
+    )
     requests = draw(roots, options.seed, options.renames, KINDS, renames)
     requests += draw(roots, options.seed, options.moves, ("module renamed", "module moved"), moves)
     counts: Counter[tuple[str, str]] = Counter()
     for root, kind, args in requests:
         verdict, detail = outcome((root, kind, args), options, journal)
         print(f"{verdict}: {root.name} {kind} {' '.join(map(str, args.values()))}: {detail!r}", flush=True)
-        counts.update((group, verdict) for group in (root.name, kind, "renames" if "old" in args else "moves"))
+        counts.update(
+            (group, verdict) for group in (root.name, kind, "renames" if "old" in args else "moves")
+        )
     verdicts = (RIGHT, HELD, REFUSED, BROKEN, CRASHED)
     groups = ("renames", "moves", *KINDS, *(root.name for root in roots))
     print_table(["", *verdicts], [[group, *(counts[group, each] for each in verdicts)] for group in groups])

@@ -29,6 +29,11 @@ def g6_backends() -> Iterable[object] | None:
 
 
 @hookspec
+def g6_library_facts() -> Iterable[object] | None:
+    """What libraries do with a project's names, for refactorings to follow."""
+
+
+@hookspec
 def g6_task_generators() -> Iterable[type] | None:
     """Classes that generate benchmark tasks."""
 

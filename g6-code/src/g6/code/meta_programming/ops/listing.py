@@ -35,6 +35,7 @@ _WHY = {
     "kwargs_call": "Keywords that arrive by `**` at run time must use the new name.",
     "skipped": "The caller chose to leave it.",
     "dynamic_lookup": "Names are looked up by their spelling here, at run time.",
+    "exposure": "Code here can read the name at run time, but nothing that G6 found depends on it.",
     "file_location": "It depends on where the file is.",
     "fstring_label": "A field of a t-string, or one with `=`, keeps its own text, now with the new name.",
     "string": "A string is data.",

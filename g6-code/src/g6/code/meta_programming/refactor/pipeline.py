@@ -48,8 +48,7 @@ def carry_out(project: Snapshot, proposal: Proposal, settlers: Sequence[Settler]
     not_read = unread_places(project, proposal.word, proposal.also_read)
     unread = {place.module.path: place.reason for place in not_read}
     doubted = [*proposal.doubted, *(_unread_use(place) for place in not_read if place.holds)]
-    # One choice is made for each place, and a place with something to rewrite is shown as that.
-    places = in_order(sorted(doubted, key=lambda use: not use.is_editable))
+    places = in_order(doubted)
     choices: dict[str, Choice] = {}
     for settle in settlers:
         choices = {**settle(places), **choices}

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from g6.code.meta_programming.workspace.files import is_test_file
+from g6.code.meta_programming.semantics.collection import is_collected
 from g6.code.meta_programming.workspace.layout import folders_above, join
 from g6.code.meta_programming.workspace.modules import (
     FunctionNode,
@@ -30,13 +30,13 @@ def explicit_name(fixture: FunctionNode) -> ast.expr | None:
     return next((keyword.value for call in calls for keyword in call.keywords if keyword.arg == "name"), None)
 
 
-def is_called_by_pytest(module: Module, function: FunctionNode) -> bool:
-    if is_fixture(function):
-        return True
-    return (
-        function.name.startswith("test")
-        and is_test_file(module.path)
-        and not module.function_around(function)
+def is_called_by_pytest(project: Snapshot, module: Module, function: FunctionNode) -> bool:
+    return is_fixture(function) or is_collected(project, module, function, function.name)
+
+
+def is_filled_by_a_fixture(project: Snapshot, module: Module, function: FunctionNode, name: str) -> bool:
+    return is_called_by_pytest(project, module, function) and not parametrizing_strings(
+        module, function, name
     )
 
 
@@ -99,7 +99,7 @@ def visible_fixtures(project: Snapshot, module: Module, place: ast.AST, name: st
 
 def fixtures_for(project: Snapshot, module: Module, function: FunctionNode, name: str) -> list[Fixture]:
     """The fixture that fills a parameter, if one does."""
-    if not is_called_by_pytest(module, function) or parametrizing_strings(module, function, name):
+    if not is_filled_by_a_fixture(project, module, function, name):
         return []
     others = (
         found for found in visible_fixtures(project, module, function, name) if found[1] is not function

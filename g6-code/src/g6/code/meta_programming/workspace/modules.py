@@ -17,6 +17,7 @@ from g6.code.meta_programming.syntax.source import Source
 from g6.code.meta_programming.syntax.source_file import SourceFile
 
 STAR_IMPORT = r"import[\s\\]*\*"
+_AS = re.compile(r" as \w++(?![ ]*:)")  # That of `with` and `except` has a colon after it.
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _KEPT_SEARCHES = 32
 _START = attrgetter("start")
@@ -44,6 +45,27 @@ class Module:
     _quotes: dict[ast.AST, Quote] = field(default_factory=dict, init=False)
     quoted_types: dict[ast.AST, ast.expr] = field(default_factory=dict, init=False)
     """The expression that each quoted annotation holds, once `scopes` has found it."""
+
+    _aliases: dict[str, list[int]] = field(default_factory=dict, init=False)
+    """For a name that is imported `as` another, the lines that use it under that one."""
+
+    def __post_init__(self) -> None:
+        """Marks the uses of `from m import name as alias`, so that `last_name` sees through the alias."""
+        source = self.source
+        statements = (
+            node for node in source.nodes_on(self._lines_matching(_AS)) if isinstance(node, ast.ImportFrom)
+        )
+        for alias in (alias for node in statements for alias in node.names):
+            lines = self._lines_matching(whole_word(alias.asname)) if alias.asname else []
+            self._aliases.setdefault(alias.name, []).extend(lines)
+            for node in source.nodes_on(lines) if lines else ():
+                if isinstance(node, ast.Name) and node.id == alias.asname and isinstance(node.ctx, ast.Load):
+                    vars(node)["imported_name"] = alias.name
+
+    def _lines_matching(self, pattern: re.Pattern[str]) -> list[int]:
+        return sorted(
+            {self.source.position(found.start())[0] for found in pattern.finditer(self.source.text)}
+        )
 
     @cached_property
     def scopes(self) -> Scopes:
@@ -111,7 +133,7 @@ class Module:
     def nodes_spelling(self, word: str) -> list[ast.AST]:
         """The nodes on lines that hold a word, and those of quoted annotations that do."""
         if word not in self._spelling:
-            nodes = self._explore(self.source.lines_spelling(word))
+            nodes = self._explore(sorted({*self.source.lines_spelling(word), *self._aliases.get(word, ())}))
             if any(word in (string_value(node) or "") for node in nodes) and self.scopes_for(word).quotes:
                 nodes += [node for node, quote in self._quotes.items() if word in quote.source.text]
             self._spelling[word] = nodes
@@ -212,12 +234,12 @@ def string_value(node: ast.AST | None) -> str | None:
 
 
 def last_name(node: ast.AST | None) -> str:
-    """The name that an expression ends in: `c` for `a.b.c`, `a.c(...)` and `c[...]`."""
+    """The name that an expression ends in: `c` for `a.b.c`, `a.c(...)`, `c[...]` and an alias of `c`."""
     while isinstance(node, ast.Call | ast.Subscript):
         node = node.func if isinstance(node, ast.Call) else node.value
     if isinstance(node, ast.Attribute):
         return node.attr
-    return node.id if isinstance(node, ast.Name) else ""
+    return getattr(node, "imported_name", node.id) if isinstance(node, ast.Name) else ""
 
 
 def decorator_names(node: FunctionNode | ast.ClassDef | ast.Lambda) -> set[str]:

@@ -23,11 +23,20 @@ def refusal(reason: str, message: str, advice: str = "Choose another name or pla
 
 @dataclass(frozen=True)
 class Relocation:
-    """`old` and `new` are stems."""
+    """`old` and `new` are stems. They are the same when a module becomes a package of its own name."""
 
     project: Snapshot
     old: str
     new: str
+    becomes_package: bool = False
+
+    @property
+    def old_dotted(self) -> str:
+        layout = self.project.layout
+        base = layout.import_root(self.old)
+        return ".".join(
+            [*(() if base else layout.root_package), *self.old.removeprefix(base).strip("/").split("/")]
+        )
 
     @property
     def old_name(self) -> str:
@@ -58,7 +67,8 @@ class Relocation:
         if self.is_folder:
             return {path: self.moved(path) for path in _everything_in(self.project, self.old)}
         own = (path for path in self.project.layout.files(self.old) if stem_of(path) == self.old)
-        return {path: self.moved(path.rpartition(".")[0]) + posixpath.splitext(path)[1] for path in own}
+        stem = join(self.new, "__init__") if self.becomes_package else self.new
+        return {path: stem + posixpath.splitext(path)[1] for path in own}
 
     @cached_property
     def created(self) -> list[str]:
@@ -99,9 +109,11 @@ def plan_relocation(project: Snapshot, given: str, new: str) -> Relocation:
         raise refusal(
             "not_a_module", f"{given} is not a module or package inside the root.", "Give a higher root."
         )
-    relocation = Relocation(project, old, _destination(project, old, new))
+    becomes_package = posixpath.basename(new) == "__init__.py" and not project.layout.is_folder(old)
+    relocation = Relocation(project, old, _destination(project, old, new), becomes_package)
     _refuse_bad_place(relocation)
-    _refuse_name_in_use(relocation)
+    if relocation.new != old:
+        _refuse_name_in_use(relocation)
     _refuse_breaking_a_link(relocation)
     return relocation
 
@@ -129,14 +141,14 @@ def _destination(project: Snapshot, old: str, new: str) -> str:
 def _refuse_bad_place(relocation: Relocation) -> None:
     project, old, new = relocation.project, relocation.old, relocation.new
     root = project.root
-    if new == old:
+    if new == old and not relocation.becomes_package:
         raise refusal("same_name", f"{old} is already there.")
     if relocation.covers(new) and project.layout.is_folder(old):
         raise refusal("inside_itself", f"{old} can't move into itself.")
     if project.relative(new) != new:
         raise Refusal(codes.PATH_OUTSIDE_ROOTS, f"{new} is reached through a link.", "Give its real path.")
     for taken in (new, *(new + suffix for suffix in PYTHON_SUFFIXES)):
-        if os.path.lexists(root / taken):
+        if os.path.lexists(root / taken) and taken not in relocation.moves:
             raise refusal("clash", f"{taken} already exists.")
     for folder in folders_above(new):
         if (root / folder).is_file() or (

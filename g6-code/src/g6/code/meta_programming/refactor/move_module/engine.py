@@ -12,9 +12,10 @@ from g6.code.meta_programming.refactor.move_module.importers import Importer
 from g6.code.meta_programming.refactor.move_module.mentions import (
     dotted_strings,
     files_relied_on,
-    location_remarks,
     replacement,
 )
+from g6.code.meta_programming.refactor.move_module.own_place import own_place_uses
+from g6.code.meta_programming.refactor.move_module.spelled import spelled_uses
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal, Rewrite
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.search.uses import Use, place
@@ -31,23 +32,40 @@ def propose_move(project: Snapshot, path: str, new: str, in_strings: bool = Fals
     inference = Inference(project)
     imports = _import_edits(inference, move)
     # A doctest's import is text in a string too, and is rewritten as an import.
-    strings = [use for use in dotted_strings(inference, move) if not _is_within(use, imports)]
-    certain, doubted, notes = sort_dotted_strings(strings, in_strings)
+    strings = _apart_from(imports, dotted_strings(inference, move))
+    is_imported = any(use.module.path not in move.moves for use in imports)
+    strings += _apart_from(imports + strings, spelled_uses(inference, move, is_imported))
+    found = [use for use in strings if _changes(move, use)] + list(own_place_uses(inference, move))
+    certain, doubted, notes = sort_dotted_strings(
+        (u for u in found if u.is_editable and not u.doubt), in_strings
+    )
     return Proposal(
         subject=f"module {move.old}",
         summary=f"Move {move.old} to {move.new}",
         word=move.old_name,
         certain=[*imports, *certain],
-        doubted=doubted,
-        notes=[*notes, *location_remarks(move)],
+        doubted=doubted + [use for use in found if use.doubt],
+        notes=notes + [use for use in found if not use.is_editable and not use.doubt],
         make_changes=lambda accepted: _moved(move, [*imports, *certain, *accepted]),
         also_read=list(filter(project.is_python, move.moves)),
     )
 
 
-def _is_within(use: Use, others: Iterable[Use]) -> bool:
-    spans = (other.span for other in others if other.module is use.module.host)
-    return any(start < use.span.end and use.span.start < end for start, end in spans)
+def _apart_from(taken: list[Use], uses: Iterable[Use]) -> list[Use]:
+    spans: dict[Module, list[Span]] = defaultdict(list)
+    for use in taken:
+        spans[use.module.host].append(use.span)
+    return [
+        use
+        for use in uses
+        if not any(start < use.span.end and use.span.start < end for start, end in spans[use.module.host])
+    ]
+
+
+def _changes(move: Relocation, use: Use) -> bool:
+    if use.respell is None:
+        return move.old != move.new
+    return use.respell(move.new_name) != use.module.host.source.text[slice(*use.span)]
 
 
 def _moved(move: Relocation, uses: Iterable[Use]) -> Changes:

@@ -93,11 +93,3 @@ def _has(inference: Inference, stem: str, name: str) -> bool:
     modules = inference.project.modules_of(stem)
     is_global = any(name in module.scopes.module.bindings for module in modules)
     return is_global or is_known(inference.names.in_module(stem, name))
-
-
-def location_remarks(move: Relocation) -> Iterator[Use]:
-    """What moved code says of its own place or name."""
-    words = ("__package__",) if move.stays_in_place else ("__package__", "__file__")
-    for module in move.project.modules(filter(move.project.is_python, move.moves)):
-        for node in (node for word in words for node in module.find(ast.Name, word) if node.id == word):
-            yield Use(module, module.extent(node), "file_location", node, "warning")

@@ -29,6 +29,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     instances_of,
     is_known,
     just,
+    result_of,
     sequence_of,
     union,
 )
@@ -185,6 +186,8 @@ class Calls:
     def _of_outside(self, module: Module, call: ast.Call, dotted: str) -> Values:
         if special := self._of_reflective(module, call, dotted):
             return special
+        if call.args and not standard.is_standard(dotted):
+            return self._of_library(module, call.args[0], dotted)
         if dotted in _PASSING_ON and call.args:
             return self.inference.infer(module, call.args[0])
         if containers.is_iterating(dotted):
@@ -195,6 +198,18 @@ class Calls:
         if standard.standard_class(dotted) and not standard.is_stand_in(dotted):
             return just(Foreign(dotted))
         return UNKNOWN
+
+    def _of_library(self, module: Module, first: ast.expr, dotted: str) -> Values:
+        fact = self.inference.facts.of_call(dotted)
+        if fact is None or fact.result is None:
+            return UNKNOWN
+        given = self.inference.infer(module, first)
+        classes = [value.cls for value in given if isinstance(value, ClassObject | Instance)]
+        if not classes or len(classes) < len(given):
+            return UNKNOWN
+        querying = (each for cls in classes for each in self.inference.classes.facts(cls) if each.queries)
+        instances = frozenset(Instance(cls, exact=False) for cls in classes)
+        return result_of(fact.result, instances, next(querying, None))
 
     def _of_reflective(self, module: Module, call: ast.Call, dotted: str) -> Values:
         infer = self.inference.infer

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from g6.code.meta_programming.semantics.inference.origins import called
 from g6.code.meta_programming.semantics.inference.values import (
     NOTHING,
     UNKNOWN,
@@ -22,18 +23,18 @@ from g6.code.meta_programming.semantics.inference.values import (
     Values,
     is_known,
     just,
+    result_of,
     returning,
     union,
     with_unknown_contents,
 )
+from g6.code.meta_programming.semantics.libraries.facts import LibraryFact
 from g6.code.meta_programming.syntax.scopes import mangle
+from g6.code.meta_programming.syntax.standard import is_standard
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, decorator_names, last_name
 
 if TYPE_CHECKING:
     from g6.code.meta_programming.semantics.inference.expressions import Inference
-
-_FIELD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "s", "attrs", "attributes"})
-_FIELD_BASES = frozenset({"NamedTuple", "TypedDict", "BaseModel", "BaseSettings", "Struct", "SQLModel"})
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,17 @@ class Ancestry:
     def lineage(self) -> tuple[Class, ...]:
         return self.order + self.metaclasses
 
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The outside ancestors that are not the standard library's."""
+        return tuple(base for base in self.outside if not is_standard(base.replace("_extensions.", ".")))
+
 
 class Classes:
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
         self._ancestries: dict[Class, Ancestry] = {}
+        self._facts: dict[Class, list[LibraryFact]] = {}
 
     def ancestry(self, cls: Class) -> Ancestry:
         if cls not in self._ancestries:
@@ -62,11 +69,27 @@ class Classes:
             self._ancestries[cls] = self._trace(cls)
         return self._ancestries[cls]
 
+    def facts(self, cls: Class) -> list[LibraryFact]:
+        """What the table says of the class's bases, and of its own and its ancestors' decorators."""
+        if cls not in self._facts:
+            ancestry, table = self.ancestry(cls), self.inference.facts
+            self._facts[cls] = table.of_bases(ancestry.outside)
+            self._facts[cls] += [fact for owner in ancestry.order for fact in self._decorator_facts(owner)]
+        return self._facts[cls]
+
+    def _decorator_facts(self, cls: Class) -> list[LibraryFact]:
+        origins = (
+            o for node in cls.node.decorator_list for o in self.inference.origins.of(cls.module, called(node))
+        )
+        return [fact for origin in origins if (fact := self.inference.facts.of_call(origin))]
+
     def has_fields(self, cls: Class) -> bool:
         """Whether the class makes its constructor from its fields."""
-        if decorator_names(cls.node) & _FIELD_DECORATORS:
-            return True
-        return any(dotted.rpartition(".")[2] in _FIELD_BASES for dotted in self.ancestry(cls).outside)
+        facts = self.inference.facts.of_bases(self.ancestry(cls).outside) + self._decorator_facts(cls)
+        return any(fact.makes_constructor for fact in facts)
+
+    def is_typed_dict(self, cls: Class) -> bool:
+        return any(dotted.endswith(".TypedDict") for dotted in self.ancestry(cls).outside)
 
     def binds(self, cls: Class, name: str) -> bool:
         """Whether the body of the class, or of an ancestor in the project, binds the name."""
@@ -121,14 +144,29 @@ class Classes:
         ):
             hooks = self._declared(receiver, owners, "__getattr__") if not ancestry.outside else NOTHING
             declared = self.inference.calls.of(hooks) if not name.endswith("__") else NOTHING
+        if (
+            not is_known(declared)
+            and ancestry.libraries
+            and (given := self._from_library(receiver.cls, name))
+        ):
+            return given
         if not declared and name in ("__new__", "_replace"):
             return returning(just(Instance(receiver.cls, exact=False)))
         return declared or UNKNOWN
 
+    def _from_library(self, cls: Class, name: str) -> Values:
+        instances = just(Instance(cls, exact=False))
+        for fact in self.facts(cls):
+            if name in fact.queries:
+                return result_of("query", instances, fact)
+            if name in fact.methods and not fact.queries and not self.binds(cls, name):
+                return returning(result_of(fact.methods[name], instances, fact))
+        return NOTHING
+
     def _set_from_outside(self, cls: Class, name: str) -> Values:
         """The project's objects that other code puts in an instance's attribute."""
         inference = self.inference
-        store = re.compile(rf"\.{re.escape(name)} = (?<!self\.{re.escape(name)} = )".encode())
+        store = re.compile(rf"\.{re.escape(name)}(?<!self\.{re.escape(name)})\s*=(?!=)".encode())
         values = union(
             inference.names.assigned(module, node)
             for module in inference.project.modules(inference.project.paths_where(store.search))
@@ -149,7 +187,7 @@ class Classes:
 
     def _in_subclasses(self, receiver: Instance | ClassObject, name: str) -> Values:
         project = self.inference.project
-        assigned = re.compile(rf"{re.escape(name)}(?<=[ \t]{re.escape(name)})(?::[^=\n]+)? = ".encode())
+        assigned = re.compile(rf"{re.escape(name)}(?<=[ \t]{re.escape(name)})\s*(?::[^=\n]+)?=(?!=)".encode())
         classes = (
             Class(module, node)
             for module in project.modules(project.paths_where(assigned.search))
@@ -216,6 +254,11 @@ class Classes:
             if isinstance(value, ClassObject)
             for meta in self.ancestry(value.cls).order
         ]
+        for keyword in cls.node.keywords:
+            origins = (
+                self.inference.origins.of(cls.module, keyword.value) if keyword.arg == "metaclass" else []
+            )
+            outside += [origin for origin in origins if not is_standard(origin)]
         inherited = [ancestor for parent in parents for ancestor in parent.order if ancestor != cls]
         return Ancestry(
             # Keeping the last of each puts a shared ancestor after all of its children, as Python does.
@@ -232,7 +275,12 @@ class Classes:
             return union(self._base_values(cls, argument) for argument in base.args[1:]) or just(
                 Outside("builtins.object")
             )
-        return self.inference.infer(cls.module, base.value if isinstance(base, ast.Subscript) else base)
+        values = self.inference.infer(cls.module, base.value if isinstance(base, ast.Subscript) else base)
+        if values != UNKNOWN:
+            return values
+        # A library may make its base class at run time, as `declarative_base()` does.
+        origins = self.inference.origins.of(cls.module, base)
+        return frozenset(Outside(origin) for origin in origins if not is_standard(origin)) or UNKNOWN
 
 
 def _declines_init(cls: Class) -> bool:
@@ -244,8 +292,15 @@ def _declines_init(cls: Class) -> bool:
 
 
 def _is_added_to(module: Module, name: str) -> bool:
-    adding = r"\.(?:append|appendleft|add|extend|insert|update|setdefault)\(|\[.*\] = | \+= "
-    return re.search(rf"\.{re.escape(name)}(?:{adding})", module.source.text) is not None
+    for node in (node for node in module.find(ast.Attribute, name) if node.attr == name):
+        match module.parent(node):
+            case ast.Attribute(
+                attr="append" | "appendleft" | "add" | "extend" | "insert" | "update" | "setdefault"
+            ):
+                return True
+            case ast.Subscript(ctx=ast.Store()) | ast.AugAssign():
+                return True
+    return False
 
 
 def unmangled(name: str, class_name: str) -> str:

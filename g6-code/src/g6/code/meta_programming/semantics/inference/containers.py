@@ -23,7 +23,7 @@ _PICKING = frozenset({"builtins.next", "builtins.min", "builtins.max", "random.c
 def items_of(container: Container) -> Values:
     if container.kind == "tuple":
         return union(container.parts)
-    return container.parts[0] if container.kind in ("sequence", "mapping") else UNKNOWN
+    return container.parts[0] if container.kind in ("sequence", "mapping", "query") else UNKNOWN
 
 
 def item_at(container: Container, index: int | None) -> Values:

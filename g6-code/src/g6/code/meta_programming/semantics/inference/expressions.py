@@ -9,6 +9,7 @@ from g6.code.meta_programming.semantics.inference.calls import Calls
 from g6.code.meta_programming.semantics.inference.classes import Classes
 from g6.code.meta_programming.semantics.inference.flow import narrowing_classes
 from g6.code.meta_programming.semantics.inference.names import Names
+from g6.code.meta_programming.semantics.inference.origins import Origins
 from g6.code.meta_programming.semantics.inference.values import (
     NOTHING,
     PLAIN,
@@ -27,11 +28,15 @@ from g6.code.meta_programming.semantics.inference.values import (
     instances_of,
     is_known,
     just,
+    result_of,
+    returning,
     sequence_of,
     union,
 )
+from g6.code.meta_programming.semantics.libraries.table import FactTable
 from g6.code.meta_programming.syntax import standard
 from g6.code.meta_programming.syntax.scopes import mangle
+from g6.code.meta_programming.workspace.index import imports_in
 from g6.code.meta_programming.workspace.modules import Module
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 
@@ -53,6 +58,9 @@ class Inference:
         self.names = Names(self)
         self.classes = Classes(self)
         self.calls = Calls(self)
+        self.origins = Origins(self)
+        self.facts = FactTable()
+        self.opened_libraries: dict[str, Inference | None] = {}
         self._known: dict[Hashable, Values] = {}
         self._depth = 0
 
@@ -66,6 +74,16 @@ class Inference:
             self._known[key] = work()
             self._depth -= 1
         return self._known[key]
+
+    def imports_library(self, package: str) -> bool:
+        project = self.project
+        imports = (
+            project.blobs[path].fact(imports_in)
+            for path in project.paths_containing([package], project.python)
+        )
+        return project.layout.resolve("", package) is None and any(
+            not found.level and found.names[:1] == (package,) for each in imports for found in each
+        )
 
     def infer(self, module: Module, node: ast.expr) -> Values:
         return self.once((node, "value"), lambda: self._narrowed(module, node))
@@ -172,6 +190,8 @@ class Inference:
         left = self.infer(module, node.left)
         if left == PLAIN and (isinstance(node.op, ast.Mod) or self.infer(module, node.right) == PLAIN):
             return PLAIN
+        if left == just(Foreign("pathlib.Path")) and isinstance(node.op, ast.Div):
+            return left
         method = _OPERATOR_METHODS.get(type(node.op))
         if method and left and all(isinstance(value, Instance) for value in left):
             return self.calls.of(self.attribute(left, method))
@@ -187,6 +207,10 @@ class Inference:
                 return just(Outside(f"{dotted}.{name}"))
             case Function():
                 return self.attribute(self.calls.decorated(owner), name)
+            case Container("query", (rows,), fact) if fact:
+                return (
+                    returning(result_of(fact.methods[name], rows, fact)) if name in fact.methods else UNKNOWN
+                )
             case Container():
                 return containers.method_of(owner, name)
             case Foreign(dotted) if not dotted or standard.is_plain(dotted):
@@ -195,6 +219,8 @@ class Inference:
 
     def _subscript(self, owner: Value, index: ast.expr) -> Values:
         match owner:
+            case Container("query") if isinstance(index, ast.Slice):
+                return just(owner)
             case Container() if isinstance(index, ast.Slice):
                 return sequence_of(containers.items_of(owner))
             case Container():

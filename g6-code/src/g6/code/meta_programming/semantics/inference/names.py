@@ -7,7 +7,7 @@ import builtins
 from typing import TYPE_CHECKING
 
 from g6.code.meta_programming.semantics.exports import imported_modules, imported_stem, star_sources
-from g6.code.meta_programming.semantics.fixtures import fixtures_for
+from g6.code.meta_programming.semantics.fixtures import fixtures_for, is_filled_by_a_fixture
 from g6.code.meta_programming.semantics.inference.flow import definitions_seen_by
 from g6.code.meta_programming.semantics.inference.values import (
     NOTHING,
@@ -15,6 +15,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     Class,
     ClassObject,
     Container,
+    Foreign,
     Function,
     Instance,
     ModuleObject,
@@ -208,8 +209,14 @@ class Names:
             return self.inference.items(self.inference.infer(module, items))
         if parameter.annotation is None and isinstance(function, FunctionNode):
             fixtures = fixtures_for(self.project, module, function, parameter.arg)
+            if not fixtures and is_filled_by_a_fixture(self.project, module, function, parameter.arg):
+                return self._library_fixture(parameter.arg)
             return union(self.inference.calls.provided_by(*fixture) for fixture in fixtures) or UNKNOWN
         return declared
+
+    def _library_fixture(self, name: str) -> Values:
+        classes = (fact.fixtures[name] for fact in self.inference.facts.facts if name in fact.fixtures)
+        return frozenset(map(Foreign, classes)) or UNKNOWN
 
     def assigned(self, module: Module, target: ast.AST) -> Values:
         """The value that an assignment, loop or `with` puts in a target."""

@@ -1,11 +1,28 @@
 """Matching a call's arguments to a function's parameters."""
 
+from __future__ import annotations
+
 import ast
 import re
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
-from g6.code.meta_programming.semantics.inference.values import ClassObject, Function, Values
+from g6.code.meta_programming.semantics.inference.values import ClassObject, Function, Instance, Value, Values
 from g6.code.meta_programming.workspace.modules import decorator_names
+
+if TYPE_CHECKING:
+    from g6.code.meta_programming.semantics.inference.expressions import Inference
+
+
+def functions_called(inference: Inference, callees: Values) -> list[Function]:
+    """The project's functions among the callees, with `__init__` for a class."""
+    found: list[Value] = []
+    for callee in callees:
+        if isinstance(callee, ClassObject):
+            found += inference.classes.attribute(Instance(callee.cls), "__init__")
+        else:
+            found.append(callee)
+    return [function for function in found if isinstance(function, Function)]
 
 
 def positional_parameters(function: Function) -> list[ast.arg]:

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from g6.code.meta_programming.semantics.libraries.facts import LibraryFact, Result
 from g6.code.meta_programming.syntax.scopes import Scope
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module
 
@@ -92,8 +93,10 @@ class Foreign:
 class Container:
     """`parts` is the items of a `sequence`, a mapping's keys and values, or each item of a `tuple`."""
 
-    kind: Literal["sequence", "mapping", "tuple", "awaitable", "context", "callable", "raised"]
+    kind: Literal["sequence", "mapping", "tuple", "awaitable", "context", "callable", "raised", "query"]
     parts: tuple[Values, ...]
+    library: LibraryFact | None = field(default=None, compare=False)
+    """What gives a `query` its methods."""
 
 
 Value = (
@@ -129,6 +132,13 @@ def sequence_of(items: Values) -> Values:
 
 def returning(result: Values) -> Values:
     return just(Container("callable", (result,)))
+
+
+def result_of(result: Result, instances: Values, library: LibraryFact | None) -> Values:
+    """What a library's function gives, in the terms of the table of facts."""
+    if result == "query":
+        return just(Container("query", (instances,), library))
+    return instances if result == "instance" else just(Container("tuple", (instances, UNKNOWN)))
 
 
 def is_known(values: Values) -> bool:

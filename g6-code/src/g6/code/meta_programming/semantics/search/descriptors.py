@@ -62,7 +62,7 @@ def _class_uses_it(family: Family, descriptor: Instance) -> bool:
 def _may_make_one(family: Family, callee: Value) -> bool:
     """For a call whose result is not known."""
     if isinstance(callee, Function):
-        return _HOOK in callee.module.source.text
+        return any(node.name == _HOOK for node in callee.module.find(ast.FunctionDef, _HOOK))
     return isinstance(callee, Outside) and _library_has_hook(family, callee.dotted)
 
 

@@ -12,9 +12,9 @@ from g6.code.meta_programming.workspace.modules import Module, last_name, string
 
 _JOINT = re.compile(r"(?<=_)(?=[^_])|(?<=[^_])(?=_)|(?<=[a-z0-9])(?=[A-Z])")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\))?[sdr]")
-_LOOKUP_WORDS = (b"getattr", b"hasattr", b"globals(", b"vars(", b"dir(", b"__dict__", b"getmembers")
+_LOOKUP_WORDS = (b"getattr", b"hasattr", b"globals", b"vars", b"dir", b"__dict__", b"getmembers")
 _ANYTHING = r"\w+"
-_TELLING_LENGTH = 3
+_SPECIFIC_LENGTH = 3
 
 
 def pieces_pattern(name: str) -> re.Pattern[str] | None:
@@ -44,19 +44,33 @@ def computed_name_warnings(
             {module.source.position(match.start())[0] for match in pieces.finditer(module.source.text)}
         )
         for node in module.source.nodes_on(lines):
-            pattern = _name_pattern(node)
-            if pattern is None or _ANYTHING not in pattern or not re.fullmatch(pattern, name):
+            if not (pattern := may_build(node, name)):
                 continue
             is_looked_up = any(map(may_hold, _looked_into(inference, module, node)))
-            if _is_telling(module, pattern, name) and (
+            if _is_specific(module, pattern, name) and (
                 is_looked_up or (holders(module) and _reads_globals(module, node))
             ):
                 yield warning(module, node, f"A name is put together here, and it may be `{name}`.")
 
 
-def _is_telling(module: Module, pattern: str, name: str) -> bool:
+def may_build(node: ast.AST, name: str) -> str | None:
+    """The pattern of the names that an expression puts together, if this is one of them."""
+    pattern = _name_pattern(node) or ""
+    return (
+        pattern
+        if _ANYTHING in pattern and pattern.replace(_ANYTHING, "") and re.fullmatch(pattern, name)
+        else None
+    )
+
+
+def built_names(module: Module, piece: str, name: str) -> list[ast.AST]:
+    """The expressions that may put the name together from a string that holds `piece`."""
+    return [node for node in module.nodes_spelling(piece) if may_build(node, name)]
+
+
+def _is_specific(module: Module, pattern: str, name: str) -> bool:
     """A piece as short as `_` fits many names, so the rest of the name must be a string nearby."""
-    if len(pattern.replace(_ANYTHING, "")) >= _TELLING_LENGTH:
+    if len(pattern.replace(_ANYTHING, "")) >= _SPECIFIC_LENGTH:
         return True
     filled = re.fullmatch(pattern.replace(_ANYTHING, f"({_ANYTHING})"), name)
     return filled is not None and any(value == filled[1] for _, value in module.strings_spelling(filled[1]))

@@ -17,7 +17,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     Super,
     Value,
 )
-from g6.code.meta_programming.semantics.search.libraries import Libraries
+from g6.code.meta_programming.semantics.search.installed import Installed
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.substitutes import lenders, substitutions
 from g6.code.meta_programming.semantics.search.uses import Verdict, combined, judged
@@ -44,7 +44,7 @@ class Family:
         self.inference = inference
         self.ancestry = inference.classes.ancestry
         self.subclasses = subclasses
-        self.libraries = Libraries(inference.project)
+        self.libraries = Installed(inference)
         self.name, self.key, self.modules = name, key, modules
         self.definers = {start, *definers_in(inference, modules, name, key)}
         self.members = {start}
@@ -54,6 +54,22 @@ class Family:
         """The members, and the classes in which a member meets another base."""
         joiners = (joiner for member in self.members for joiner in self.subclasses.joining(member))
         return sorted({*self.members, *joiners}, key=lambda cls: (cls.module.path, cls.node.lineno))
+
+    def sorted_members(self) -> list[Class]:
+        return sorted(self.members, key=lambda cls: (cls.module.path, cls.node.lineno))
+
+    def declaration(self, cls: Class) -> ast.stmt | None:
+        """The statement of a class's own body that assigns or annotates the attribute."""
+        binding = cls.scope.bindings.get(self.key)
+        for found in binding.definitions if binding else ():
+            statement = cls.module.statement_of(found.node)
+            if found.role in ("store", "declare") and isinstance(statement, ast.stmt):
+                return statement
+        return None
+
+    def is_data(self) -> bool:
+        """Whether some member holds a value under the name, and not only a method."""
+        return any(self.declaration(cls) or self.key not in cls.scope.bindings for cls in self.members)
 
     def is_related(self, cls: Class) -> bool:
         """Whether an instance of the class, or of a known subclass, has the attribute."""

@@ -2,7 +2,10 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
+from g6.code.meta_programming.semantics.exposure.exposures import Exposure
+from g6.code.meta_programming.semantics.exposure.forms import CASES
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
     Class,
@@ -16,15 +19,14 @@ from g6.code.meta_programming.semantics.search.callees import Callees, keyword_p
 from g6.code.meta_programming.semantics.search.family import Family, listed_names
 from g6.code.meta_programming.semantics.search.keywords import KeywordSearch
 from g6.code.meta_programming.semantics.search.uses import Findings, Use, identifier_use
-from g6.code.meta_programming.syntax.standard import is_standard
 
 
-def add_field_keywords(inference: Inference, findings: Findings, family: Family) -> None:
-    """A field is also a keyword of the constructor that is made from it."""
+def add_field_keywords(inference: Inference, findings: Findings, family: Family) -> list[Exposure]:
+    """A field is also a keyword of its class's constructor. Returns the `**data` that this gets."""
     findings.uses += _set_by_keyword(family)
     declaring = [cls for cls in family.members if _declares_field(family, cls)]
     if not declaring:
-        return
+        return []
 
     def is_ours(taker: Value) -> bool:
         if isinstance(taker, FieldsConstructor):
@@ -32,10 +34,22 @@ def add_field_keywords(inference: Inference, findings: Findings, family: Family)
         return False
 
     names = {name for cls in declaring for name in family.subclasses.names_below(cls.name)}
-    callees = Callees(inference, family.name, is_ours)
-    KeywordSearch(callees, names | {"replace", "_replace", "evolve"}, family.subclasses, False).add_to(
-        findings
+    facts = [fact for cls in declaring for fact in inference.classes.facts(cls)]
+    keyword_of = CASES[next((fact.keyword_case for fact in facts if fact.keyword_case != "same"), "same")]
+    made = (getattr(family.declaration(cls), "value", None) for cls in declaring)
+    given = {keyword.arg for value in made for keyword in getattr(value, "keywords", ())}
+    if any(fact.keyword_case != "same" and not given.isdisjoint(fact.named_by) for fact in facts):
+        return []  # The keyword is the field's alias.
+    callees = Callees(inference, keyword_of(family.name), is_ours)
+    search = KeywordSearch(callees, names | {"replace", "_replace", "evolve"}, family.subclasses, False)
+    keywords = Findings("")
+    search.add_to(keywords)
+    findings.uses += [replace(use, respell=keyword_of) for use in keywords.uses]
+    findings.remarks += keywords.remarks
+    findings.clash_finders.append(
+        lambda new: None if keyword_of(new) == callees.name else search.clash(keyword_of(new))
     )
+    return search.exposures()
 
 
 def _declares_field(family: Family, cls: Class) -> bool:
@@ -48,7 +62,7 @@ def _declares_field(family: Family, cls: Class) -> bool:
     if any(found.role not in ("store", "declare") for found in binding.definitions):
         return False
     ancestry = family.ancestry(cls)
-    is_modelled = bool(ancestry.unresolved) or any(not is_standard(base) for base in ancestry.outside)
+    is_modelled = bool(ancestry.unresolved or ancestry.libraries or cls.node.decorator_list)
     return is_modelled or family.inference.classes.has_fields(cls)
 
 

@@ -61,7 +61,17 @@ class Holders:
         has_hook = "__getattr__" in module.source.text and module.global_named("__getattr__")
         if not has_hook or module.global_named(self.name):
             return False
-        return any(posixpath.basename(stem_of(home.path)) in module.source.text for home in self.homes)
+        words = (posixpath.basename(stem_of(home.path)) for home in self.homes)
+        return any(
+            not word
+            or any(module.strings_spelling(word))
+            or any(
+                word in ast.unparse(node)
+                for node in module.nodes_spelling(word)
+                if isinstance(node, ast.Import | ast.ImportFrom)
+            )
+            for word in words
+        )
 
     def judge_surely(self, owner: Value) -> Verdict:
         """As `judge`, without the search for modules that are passed around."""
@@ -90,7 +100,9 @@ class Holders:
         stems = {stem_of(module.path) for module in self._all() if module.host is module}
         words = {posixpath.basename(stem) or self.project.root.name for stem in stems}
         either = "|".join(map(re.escape, sorted(words))).encode()
-        mention = re.compile(rb"""import\s[^\n(]*(?:\([^)]*)?\b(?:%s)\b|\.(?:%s)["']""" % (either, either))
+        mention = re.compile(
+            rb"""import\s[^\n(]*(?:\((?:#.*|[^)#])*)?\b(?:%s)\b|\.(?:%s)["']""" % (either, either)
+        )
         modules = self.project.modules(self.project.paths_where(mention.search))
         return any(self._passes_on(module, word, stems) for module in modules for word in words)
 

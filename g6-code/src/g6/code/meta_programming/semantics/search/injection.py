@@ -12,6 +12,7 @@ from g6.code.meta_programming.semantics.fixtures import (
     visible_fixtures,
 )
 from g6.code.meta_programming.semantics.inference.expressions import Inference
+from g6.code.meta_programming.semantics.inference.origins import called
 from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.uses import (
     Findings,
@@ -35,7 +36,9 @@ _BUILT_IN_FIXTURES = frozenset(
 def find_test_parameter(inference: Inference, module: Module, binding: Binding) -> Findings | None:
     """The search for a parameter that pytest fills; None for any other."""
     function, name = binding.scope.node, binding.name
-    if not isinstance(function, FunctionNode) or not _is_filled_by_pytest(module, function, name):
+    if not isinstance(function, FunctionNode) or not is_filled_by_pytest(
+        inference.project, module, function, name
+    ):
         return None
     marks = parametrizing_strings(module, function, name)
     fixtures = _fixtures_meant(inference.project, module, function, name)
@@ -47,7 +50,7 @@ def find_test_parameter(inference: Inference, module: Module, binding: Binding) 
         findings.obstacles.append(
             f"pytest fills `{name}` by its name, with a fixture from outside the project."
         )
-    for other, found in _requests(module, name):
+    for other, found in _requests(inference.project, module, name):
         if shared := set(marks) & set(parametrizing_strings(module, other, name)):
             add_binding(findings, module, found)
             findings.uses += [use for mark in shared for use in string_uses(module, mark, name)]
@@ -68,7 +71,7 @@ def find_fixture(inference: Inference, start: Fixture, name: str) -> Findings:
         else:
             findings.uses.append(identifier_use(module, node, "definition"))
     for module in modules:
-        for function, binding in _requests(module, name):
+        for function, binding in _requests(project, module, name):
             if not fixtures.isdisjoint(_fixtures_meant(project, module, function, name)):
                 add_binding(findings, module, binding)
                 for mark in parametrizing_strings(module, function, name):
@@ -83,24 +86,28 @@ def find_fixture(inference: Inference, start: Fixture, name: str) -> Findings:
     return findings
 
 
-def _is_filled_by_pytest(module: Module, function: FunctionNode, name: str) -> bool:
-    if not is_called_by_pytest(module, function) or name in ("self", "cls"):
+def is_filled_by_pytest(project: Snapshot, module: Module, function: FunctionNode, name: str) -> bool:
+    if not is_called_by_pytest(project, module, function) or name in ("self", "cls"):
         return False
     if parametrizing_strings(module, function, name):
         return True
     # `patch` and `given` fill parameters themselves, and pytest leaves those with a default alone.
     required = function.args.args[: len(function.args.args) - len(function.args.defaults)]
-    patches = [node for node in function.decorator_list if "patch" in ast.unparse(node).partition("(")[0]]
+    patches = [
+        node
+        for node in function.decorator_list
+        if "patch" in (last_name(node), last_name(getattr(called(node), "value", None)))
+    ]
     asked = [arg.arg for arg in required if arg.arg not in ("self", "cls")][len(patches) :]
     return name in asked and "given" not in map(last_name, function.decorator_list)
 
 
-def _requests(module: Module, name: str) -> Iterator[tuple[FunctionNode, Binding]]:
+def _requests(project: Snapshot, module: Module, name: str) -> Iterator[tuple[FunctionNode, Binding]]:
     for found in module.scopes.named(name):
         function = found.scope.node
         if found.role != "parameter" or found.binding is None or not isinstance(function, FunctionNode):
             continue
-        if _is_filled_by_pytest(module, function, name):
+        if is_filled_by_pytest(project, module, function, name):
             yield function, found.binding
 
 
@@ -123,7 +130,7 @@ def _with_overrides(project: Snapshot, modules: list[Module], start: Fixture, na
     groups += [
         set(_fixtures_meant(project, m, function, name))
         for m in modules
-        for function, _ in _requests(m, name)
+        for function, _ in _requests(project, m, name)
     ]
     fixtures, size = {start}, 0
     while size != len(fixtures):

@@ -4,6 +4,10 @@ import ast
 from collections.abc import Iterator
 from functools import cached_property
 
+from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_spellings
+from g6.code.meta_programming.semantics.exposure.forms import EXACT
+from g6.code.meta_programming.semantics.exposure.parameters import unpacked_data
+from g6.code.meta_programming.semantics.exposure.spellings import Spellings
 from g6.code.meta_programming.semantics.inference.calls import TRANSPARENT_DECORATORS
 from g6.code.meta_programming.semantics.inference.values import (
     Class,
@@ -57,7 +61,20 @@ class KeywordSearch:
                 if keyword.arg == self.name:
                     findings.uses += self._keyword_uses(module, keyword, opaque)
             findings.uses += self._key_uses(module, opaque)
-        findings.clash_finders.append(self._clash)
+        if opaque:
+            keys_in_data = Spellings(self.inference, self.name, EXACT, in_data=True).keys_in_data()
+            add_spellings(findings, keys_in_data, "Keys reach the call by `**`")
+        findings.clash_finders.append(self.clash)
+
+    def exposures(self) -> list[Exposure]:
+        return [
+            found
+            for each in self.unpackings
+            for found in unpacked_data(self.inference, each.module, each.keyword, self.name)
+        ]
+
+    def forwarders(self) -> list[Function]:
+        return [Function(each.module, node) for each in self.unpackings if (node := each.forwarder())]
 
     def _keyword_uses(self, module: Module, keyword: ast.keyword, opaque: bool) -> Iterator[Use]:
         call, use = module.parent(keyword), identifier_use(module, keyword, "keyword")
@@ -114,7 +131,12 @@ class KeywordSearch:
         return self.is_wrapped or self._is_passed_around
 
     def _is_defined_as_function(self, name: str) -> bool:
-        return any(f"def {name}(" in module.source.text for module in self.project.code_spelling(self.name))
+        return any(
+            node.name == name
+            for module in self.project.code_spelling(self.name)
+            for node in module.nodes_spelling(name)
+            if isinstance(node, FunctionNode)
+        )
 
     @cached_property
     def _is_passed_around(self) -> bool:
@@ -140,7 +162,7 @@ class KeywordSearch:
             if opaque or any(self._is_handed_over(module, call) for call in calls):
                 yield from doubted_strings(module, string, self.name, MAY_BE_UNPACKED)
 
-    def _clash(self, new: str) -> str | None:
+    def clash(self, new: str) -> str | None:
         for module in self.project.code_spelling(new):
             for keyword in module.find(ast.keyword, new):
                 call = module.parent(keyword)

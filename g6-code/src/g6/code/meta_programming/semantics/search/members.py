@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from g6.code.meta_programming.semantics.exposure.members import add_member_exposures
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
     Class,
@@ -15,13 +16,16 @@ from g6.code.meta_programming.semantics.inference.values import (
     Unknown,
     Value,
 )
-from g6.code.meta_programming.semantics.search import runtime_names, strings
+from g6.code.meta_programming.semantics.search import expectations, strings
 from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.descriptors import descriptor_warnings
 from g6.code.meta_programming.semantics.search.dispatch import computed_name_warnings
 from g6.code.meta_programming.semantics.search.family import Family, definers_in, listed_names
 from g6.code.meta_programming.semantics.search.fields import add_field_keywords
-from g6.code.meta_programming.semantics.search.outside_callers import add_outside_callers, may_be_a_librarys
+from g6.code.meta_programming.semantics.search.outside_callers import (
+    add_outside_callers,
+    may_be_a_library_attribute,
+)
 from g6.code.meta_programming.semantics.search.receivers import attribute_uses, computed_lookups
 from g6.code.meta_programming.semantics.search.rivals import possible_overrides, stand_ins
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
@@ -33,17 +37,19 @@ from g6.code.meta_programming.semantics.search.uses import (
     place,
     string_uses,
 )
-from g6.code.meta_programming.semantics.search.variables import add_definition_hazards
+from g6.code.meta_programming.semantics.search.variables import add_fixed_names
 from g6.code.meta_programming.syntax.scopes import mangle
-from g6.code.meta_programming.syntax.standard import is_standard
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
+
+_ACCESS_HOOKS = ("__getattribute__", "__setattr__", "__getstate__", "__setstate__")
+_DUMPS = ("__dict__", "asdict", "_asdict", "vars")
 
 
 def find_member(inference: Inference, cls: Class, name: str, key: str) -> Findings:
     modules = inference.project.code_spelling(name)
     family = Family(inference, cls, name, key, modules, Subclasses(inference))
     findings = Findings(_describe(cls, name, key))
-    for member in sorted(family.members, key=lambda member: (member.module.path, member.node.lineno)):
+    for member in family.sorted_members():
         _add_definitions(inference, findings, member, family)
     has_rivals = bool(family.definers - family.members)
     for module in modules:
@@ -51,16 +57,17 @@ def find_member(inference: Inference, cls: Class, name: str, key: str) -> Findin
         if (
             any(use.doubt for use in uses)
             and not has_rivals
-            and not may_be_a_librarys(inference, module, name)
+            and not may_be_a_library_attribute(inference, module, name)
         ):
             uses = [replace(use, doubt=use.doubt and replace(use.doubt, suggestion="rename")) for use in uses]
         findings.uses += uses
     findings.uses += strings.dotted_string_uses(inference, name, family.judge)
-    add_field_keywords(inference, findings, family)
+    unpacked = add_field_keywords(inference, findings, family)
     add_outside_callers(inference, findings, family)
     findings.uses += stand_ins(family, findings.uses)
     findings.uses += possible_overrides(family)
     _add_reflection(inference, findings, family)
+    add_member_exposures(findings, family, unpacked)
     findings.clash_finders.append(partial(_clash, family, findings))
     return findings
 
@@ -78,7 +85,7 @@ def _add_definitions(inference: Inference, findings: Findings, cls: Class, famil
         findings.uses += descriptor_warnings(family, cls, binding)
         for found in binding.definitions:
             if isinstance(found.node, FunctionNode | ast.ClassDef):
-                add_definition_hazards(inference, findings, cls.module, found.node)
+                add_fixed_names(inference, findings, cls.module, found.node)
     for module in family.modules:
         for node in module.find(ast.ClassDef, family.name):
             heir = Class(module, node)
@@ -92,18 +99,25 @@ def _add_reflection(inference: Inference, findings: Findings, family: Family) ->
     may_hold = partial(_may_hold, family)
     certain = [use for use in findings.uses if not use.doubt]
     homes = {owner.module for heir in family.heirs() for owner in family.ancestry(heir).lineage}
-    is_data = any(_names_are_data(family, member) for member in family.members)
+    has_repr = family.is_data() and any(
+        inference.classes.has_fields(cls) or inference.classes.is_enum(cls) or family.ancestry(cls).libraries
+        for cls in family.members
+    )
     for module in family.modules:
-        loose = list(strings.loose_strings(module, name, keys=is_data or _is_dumped(family, module)))
-        if loose and (is_data or any(_reflects(family, reader) for reader in {module, *homes})):
+        loose = list(strings.loose_strings(module, name, keys=_is_dumped(family, module)))
+        if loose and any(_reflects(family, reader) for reader in {module, *homes}):
             doubt = "Attributes are looked up by name here or in the class, and this may be such a name."
             findings.uses += [use for string in loose for use in doubted_strings(module, string, name, doubt)]
-        findings.uses += runtime_names.expectation_uses(inference.project, module, name, certain)
-        if any(map(inference.classes.has_fields, family.members)) or is_data:
+        for string, value in module.strings_spelling(name):
+            if re.search(rf"\{{{re.escape(name)}[}}:!.\[]", value) and _is_dumped(family, module):
+                findings.uses += doubted_strings(
+                    module, string, name, "An object's attributes may fill this in."
+                )
+        findings.uses += expectations.expectation_uses(inference.project, module, name, certain)
+        if has_repr:
             findings.uses += _shown_fields(inference, module, name)
     findings.uses += strings.embedded_attribute_uses(inference, name)
     findings.uses += computed_name_warnings(inference, name, may_hold, lambda _: False)
-    findings.uses += runtime_names.passing_warnings(inference, certain)
     for module in sorted(homes, key=lambda module: module.path):
         for lookup, owner in computed_lookups(module):
             if any(
@@ -118,8 +132,8 @@ def _shown_fields(inference: Inference, module: Module, name: str) -> Iterator[U
     """A generated `repr` prints the field's name, and so tests and doctests may expect it."""
     text = module.host.source.text
     for use in [
-        *runtime_names.expectation_uses(inference.project, module, name),
-        *runtime_names.doctest_output_uses(module, name),
+        *expectations.expectation_uses(inference.project, module, name),
+        *expectations.doctest_output_uses(module, name),
     ]:
         if text[use.span.end : use.span.end + 1] in "=:'\"" or text[use.span.start - 1] == ".":
             yield use
@@ -127,8 +141,14 @@ def _shown_fields(inference: Inference, module: Module, name: str) -> Iterator[U
 
 def _is_dumped(family: Family, module: Module) -> bool:
     """Whether the module, or the class itself, may turn an object into a dict of its attributes."""
-    texts = [module.source.text, *(member.module.source.segment(member.node) for member in family.members)]
-    return any(re.search(r"__dict__|asdict\(|\bvars\(", text) for text in texts)
+    homes = (member.module for member in family.members)
+    own = {member.node for member in family.members}
+    return any(
+        last_name(node) == word and (holder is module or holder.class_around(node) in own)
+        for holder in {module, *homes}
+        for word in _DUMPS
+        for node in holder.nodes_spelling(word)
+    )
 
 
 def _may_hold(family: Family, owner: Value) -> bool:
@@ -138,20 +158,10 @@ def _may_hold(family: Family, owner: Value) -> bool:
 
 
 def _reflects(family: Family, module: Module) -> bool:
-    if re.search(r"def __(getattribute|setattr|getstate|setstate)__", module.source.text):
+    if any(node.name == hook for hook in _ACCESS_HOOKS for node in module.find(ast.FunctionDef, hook)):
         return True
     owners = (family.inference.infer(module, owner) or [Unknown()] for _, owner in computed_lookups(module))
     return any(_may_hold(family, owner) for values in owners for owner in values)
-
-
-def _names_are_data(family: Family, cls: Class) -> bool:
-    """Enums, typed dicts and the models of libraries turn their attributes' names into keys."""
-    ancestry = family.ancestry(cls)
-    if ancestry.metaclasses or any(not is_standard(base) for base in ancestry.outside):
-        return True
-    return any(
-        base.startswith("enum.") or base.endswith(("TypedDict", "NamedTuple")) for base in ancestry.outside
-    )
 
 
 def _clash(family: Family, findings: Findings, new: str) -> str | None:

@@ -36,7 +36,7 @@ _LOOKING_ONLY = frozenset(
 _COMMON_TYPES = (str, bytes, list, dict, set, int, float, BaseException)
 
 
-def may_be_a_librarys(inference: Inference, module: Module, name: str) -> bool:
+def may_be_a_library_attribute(inference: Inference, module: Module, name: str) -> bool:
     """Whether an unknown object in this file may be a library's, with an attribute of the same name."""
     if name in _DUCK_TYPED or any(hasattr(kind, name) for kind in _COMMON_TYPES):
         return True
@@ -77,7 +77,7 @@ def add_outside_callers(inference: Inference, findings: Findings, family: Family
             findings.uses.append(
                 _at_class(heir, f"The base class `{callers[0]}` may look for `{name}` by name.")
             )
-        elif unread and family.key == name:
+        elif unread and family.key == name and not family.declaration(heir):
             doubt = f"The base class `{unread[0]}` can't be read here, and may define or call `{name}`."
             findings.uses.append(_at_class(heir, doubt))
         elif name == "keys" and inference.classes.binds(heir, "__getitem__"):

@@ -3,20 +3,20 @@
 import ast
 from collections.abc import Iterator
 
+from g6.code.meta_programming.semantics.exposure.parameters import add_parameter_exposures
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class, Function, Value
-from g6.code.meta_programming.semantics.search import runtime_names
+from g6.code.meta_programming.semantics.search import expectations
 from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.family import Family
 from g6.code.meta_programming.semantics.search.keywords import KeywordSearch, is_wrapped
+from g6.code.meta_programming.semantics.search.receivers import named_owner
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.uses import (
     Findings,
     Use,
-    identifier_use,
     place,
-    string_uses,
     warning,
 )
 from g6.code.meta_programming.syntax.scopes import Binding, mangle
@@ -24,13 +24,10 @@ from g6.code.meta_programming.syntax.scopes.walk import parameters
 from g6.code.meta_programming.workspace.modules import (
     FunctionNode,
     Module,
-    decorator_names,
     last_name,
     string_value,
 )
 
-# Command lines, web routes and tools that take their inputs' names from a signature.
-_PUBLISHING = frozenset({"command", "get", "post", "put", "delete", "tool", "task"})
 _CONSTRUCTORS = ("__init__", "__new__")
 
 
@@ -46,16 +43,19 @@ def find_parameter(inference: Inference, module: Module, binding: Binding) -> Fi
             _add_body(findings, function, name)
         return findings
     signatures = _Signatures(inference, start, name)
-    for function in sorted(signatures.functions, key=lambda found: (found.module.path, found.node.lineno)):
+    functions = sorted(signatures.functions, key=lambda found: (found.module.path, found.node.lineno))
+    for function in functions:
         _add_body(findings, function, name)
     wrapped = any(is_wrapped(function.node) for function in signatures.functions)
     called_as = {word for function in signatures.functions for word in signatures.called_as(function)}
     is_indirect = wrapped or "__call__" in called_as
-    KeywordSearch(signatures.callees, called_as, signatures.subclasses, is_indirect).add_to(findings)
+    keywords = KeywordSearch(signatures.callees, called_as, signatures.subclasses, is_indirect)
+    keywords.add_to(findings)
+    add_parameter_exposures(inference, findings, name, functions, keywords.forwarders(), keywords.exposures())
     findings.uses += signatures.outside_warnings()
     certain = [use for use in findings.uses if not use.doubt and use.kind == "keyword"]
     for other in inference.project.code_spelling(name):
-        expected = runtime_names.expectation_uses(inference.project, other, name, certain)
+        expected = expectations.expectation_uses(inference.project, other, name, certain)
         findings.uses += [use for use in expected if _is_in_message(use)]
     return findings
 
@@ -79,27 +79,6 @@ def _add_body(findings: Findings, function: Function, name: str) -> None:
     found = module.scopes.occurrence_of(parameter) if parameter else None
     if found and found.binding:
         add_binding(findings, module, found.binding)
-        findings.uses += _decorator_uses(module, node, name)
-
-
-def _decorator_uses(module: Module, function: FunctionNode | ast.Lambda, name: str) -> Iterator[Use]:
-    """Decorators such as `click.option("--name")` and `given(name=...)` fill a parameter by its name."""
-    doubt = "This decorator may fill the parameter by its name."
-    for decorator in getattr(function, "decorator_list", ()):
-        spellings = (name, name.replace("_", "-"))
-        for node in ast.walk(decorator):
-            text = string_value(node) or ""
-            if isinstance(node, ast.keyword) and node.arg == name:
-                yield identifier_use(module, node, "keyword").doubted(doubt)
-            elif isinstance(node, ast.Constant) and (
-                text == name or f"{name}>" in text or f"{{{name}}}" in text
-            ):
-                yield from (use.doubted(doubt) for use in string_uses(module, node, name))
-            elif any(part.strip(" -").lower() in spellings for part in text.split("/")):
-                yield warning(module, node, doubt)
-        declares_options = not decorator_names(function).isdisjoint({"option", "argument"})
-        if last_name(decorator) in _PUBLISHING and not declares_options:
-            yield warning(module, decorator, "This decorator may publish the parameter under its name.")
 
 
 def _owner(function: Function) -> Class | None:
@@ -188,7 +167,11 @@ class _Signatures:
         if function in self.functions or not keyword_parameter(function.node, self.name):
             return
         self.functions.add(function)
-        for other in [*_same_definitions(self.inference, function), *self._overrides(function)]:
+        for other in [
+            *_same_definitions(self.inference, function),
+            *self._overrides(function),
+            *self._replacements(function),
+        ]:
             self._add(other)
 
     def _overrides(self, function: Function) -> Iterator[Function]:
@@ -211,6 +194,17 @@ class _Signatures:
         for cls, name in holders:
             yield from _methods(cls, name)
 
+    def _replacements(self, function: Function) -> Iterator[Function]:
+        """Functions that are put in its place, as by `mailer.send = fake` or `setattr`."""
+        name, infer = getattr(function.node, "name", "__lambda__"), self.inference.infer
+        for module in self.modules if not name.endswith("__") else ():
+            for owner, given in _assignments_to(module, name):
+                replaced = self.inference.attribute(infer(module, owner), name)
+                if any(isinstance(value, Function) and value.node is function.node for value in replaced):
+                    yield from (
+                        Function(v.module, v.node) for v in infer(module, given) if isinstance(v, Function)
+                    )
+
     def _sharing_a_call(self) -> Iterator[Function]:
         for module in self.modules:
             for keyword in module.find(ast.keyword, self.name):
@@ -223,6 +217,17 @@ class _Signatures:
                         taker for taker in takers if isinstance(taker, Function) and not self._is_ours(taker)
                     )
                     yield from (other for other in others if keyword_parameter(other.node, self.name))
+
+
+def _assignments_to(module: Module, name: str) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each object whose attribute of that name is set, with a value that it may be set to."""
+    for node in module.nodes_spelling(name):
+        match node:
+            case ast.Assign(targets=[ast.Attribute(value=owner, attr=attribute)]) if attribute == name:
+                yield owner, node.value
+            case ast.Call(args=[_, ast.Constant() as string, *rest]) if string.value == name:
+                if patched := named_owner(module, string):
+                    yield from ((patched, value) for value in (*rest, *(k.value for k in node.keywords)))
 
 
 def _methods(cls: Class, key: str) -> Iterator[Function]:

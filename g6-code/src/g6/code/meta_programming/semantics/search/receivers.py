@@ -103,13 +103,13 @@ def _namespace_owner(namespace: ast.expr) -> ast.expr | None:
 
 def computed_lookups(module: Module) -> Iterator[tuple[ast.AST, ast.expr]]:
     """Each place that reaches an object's attributes without spelling their names, with that object."""
-    for word in ("getattr", "setattr", "hasattr", "__dict__", "vars(", "dir(", "getmembers", "asdict"):
+    for word in ("getattr", "setattr", "hasattr", "__dict__", "vars", "dir", "getmembers", "asdict"):
         for node in module.nodes_spelling(word) if word in module.source.text else ():
             match node:
                 case ast.Call(args=[owner, name, *_]) if last_name(node) in REFLECTIVE_CALLS:
                     if word in last_name(node) and not isinstance(name, ast.Constant):
                         yield node, owner
-                case ast.Call(args=[owner, *_]) if last_name(node) == word.rstrip("("):
+                case ast.Call(args=[owner, *_]) if last_name(node) == word:
                     yield node, owner
                 case ast.Attribute(value=owner, attr="__dict__") if word == "__dict__":
                     parent = module.parent(node)

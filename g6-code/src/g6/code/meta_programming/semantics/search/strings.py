@@ -14,9 +14,10 @@ from g6.code.meta_programming.workspace.layout import stem_of
 from g6.code.meta_programming.workspace.modules import Module, last_name, whole_word
 
 _PATH_BEFORE = re.compile(r"(?<![\w/.-])(\.*[^\W\d]\w*(?:[.:]\w+)*)[.:]\Z")
+_TEMPLATE_TAG = re.compile(r"\{\{.{0,2000}?\}\}|\{%.{0,2000}?%\}|\$\{.{0,2000}?\}", re.DOTALL)
 _LOOK_BACK = 300
 _PROSE = re.compile(r"[A-Za-z]{2,} [a-z]+ [a-z]{2,}")
-_NAMES_AT_RUN_TIME = re.compile(r"[gs]etattr|hasattr|__dict__|__(?:qual)?name__|\b(?:dir|vars|globals)\(")
+_NAMES_AT_RUN_TIME = re.compile(r"_*[gs]etattr\w*|hasattr|__dict__|__(?:qual)?name__|dir|vars|globals")
 _PATCHING_CALLS = frozenset({"patch", "setattr", "delattr"})
 
 
@@ -90,8 +91,9 @@ def _may_be_passed_on(module: Module, string: ast.expr, keys: bool) -> bool:
             return _may_be_passed_on(module, parent, keys)
         case ast.Compare():
             # Compared in `__getattr__`, with `__name__`, or in a loop over attributes.
-            text = module.source.segment(module.function_around(string) or parent)
-            return keys or bool(_NAMES_AT_RUN_TIME.search(text))
+            nodes = ast.walk(module.function_around(string) or parent)
+            names = (getattr(node, "name", None) or last_name(node) for node in nodes)
+            return keys or any(map(_NAMES_AT_RUN_TIME.fullmatch, names))
         case ast.Subscript():
             return keys or last_name(parent) == "globals"
         case ast.JoinedStr() | ast.BinOp() | ast.keyword(arg="id"):
@@ -111,7 +113,7 @@ def embedded_attribute_uses(inference: Inference, name: str) -> Iterator[Use]:
     """`x.name` in a format string, a template or generated code."""
     project = inference.project
     escaped = re.escape(name)
-    in_field = re.compile(rf"\{{[^{{}}\n]*\.{escaped}\b[^{{}}\n]*\}}|%\({escaped}\)")
+    in_field = re.compile(rf"\{{[^{{}}\n]*(?:\.|\[['\"]){escaped}\b[^{{}}\n]*\}}|%\({escaped}\)")
     in_code = re.compile(rf"(?:[\w)\]]|\A)\.{escaped}\b")
     doubt = "This text may be a template or code that reads the attribute."
     for module in project.code_spelling(name):
@@ -121,11 +123,19 @@ def embedded_attribute_uses(inference: Inference, name: str) -> Iterator[Use]:
             )
             if in_field.search(value) or is_code or _is_evaluated(module, string, value, in_code):
                 uses = doubted_strings(module, string, name, doubt)
-                yield from (use for use in uses if module.host.source.text[use.span.start - 1] in ".(")
-    for module in project.modules(p for p in project.paths_spelling(name) if p.endswith(TEMPLATE_SUFFIXES)):
-        for tag in in_field.finditer(module.source.text):
-            for match in whole_word(name).finditer(module.source.text, *tag.span()):
+                yield from (use for use in uses if module.host.source.text[use.span.start - 1] in ".('\"")
+    in_tag = re.compile(rf"""(?<=\.){escaped}\b|(?<=["']){escaped}(?=["'])""")
+    for module in project.modules(p for p in project.paths_spelling(name) if not project.is_python(p)):
+        for tag in template_tags(module):
+            for match in in_tag.finditer(module.source.text, *tag):
                 yield Use(module, Span(*match.span()), "string").doubted(doubt)
+
+
+def template_tags(module: Module) -> list[Span]:
+    """The `{{ }}`, `{% %}` and `${ }` of a file. Those in documentation are only examples."""
+    path = module.path
+    is_template = path.endswith((*TEMPLATE_SUFFIXES, ".txt", ".xml", ".sql")) or "templates/" in path
+    return [Span(*tag.span()) for tag in _TEMPLATE_TAG.finditer(module.source.text)] if is_template else []
 
 
 def embedded_name_uses(module: Module, name: str, is_in_scope: bool) -> Iterator[Use]:

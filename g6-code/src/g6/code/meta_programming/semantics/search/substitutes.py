@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.inference.signatures import arguments_by_parameter
+from g6.code.meta_programming.semantics.inference.signatures import arguments_by_parameter, functions_called
 from g6.code.meta_programming.semantics.inference.values import Class, ClassObject, Function, Instance, Values
 from g6.code.meta_programming.workspace.modules import Module, last_name
 
@@ -47,13 +47,7 @@ def _functions_called(inference: Inference, module: Module, call: ast.Call) -> I
     arguments = (*call.args, *(keyword.value for keyword in call.keywords))
     if not any(isinstance(argument, ast.Call | ast.Name | ast.Attribute) for argument in arguments):
         return
-    for callee in inference.infer(module, call.func):
-        called = (
-            inference.classes.attribute(Instance(callee.cls), "__init__")
-            if isinstance(callee, ClassObject)
-            else [callee]
-        )
-        yield from (function for function in called if isinstance(function, Function))
+    yield from functions_called(inference, inference.infer(module, call.func))
 
 
 def _mismatches(inference: Inference, declared: Values, given: Values) -> set[tuple[Class, Class]]:

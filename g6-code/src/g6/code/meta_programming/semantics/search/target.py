@@ -24,7 +24,7 @@ from g6.code.meta_programming.semantics.search.holders import home_of, keeps_its
 from g6.code.meta_programming.semantics.search.uses import Findings
 from g6.code.meta_programming.semantics.search.variables import find_global, find_local
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
 from g6.core import Refusal
 from g6.core.suggest import did_you_mean
 
@@ -54,12 +54,14 @@ class _Mention:
     line: int
     column: int
     defines: bool
+    through: str = ""
+    """The class whose code has the mention, which may only inherit the attribute."""
 
 
 def search(inference: Inference, module: Module, name: str, line: int | None, column: int | None) -> Findings:
     """`name` may be qualified, as `Class.method` or `function.parameter`."""
     owner, _, name = name.rpartition(".")
-    mentions = [found for found in _mentions(inference, module, name) if _is_in(found.symbol, owner)]
+    mentions = [found for found in _mentions(inference, module, name) if _is_in(found, owner)]
     symbol = _choose(inference, module, name, mentions, line, column)
     return (
         _search_member(inference, symbol, name)
@@ -100,9 +102,10 @@ def _fixture(binding: Binding) -> FunctionNode | None:
     return node if isinstance(node, FunctionNode) and is_fixture(node) and not explicit_name(node) else None
 
 
-def _is_in(symbol: Symbol, owner: str) -> bool:
+def _is_in(mention: _Mention, owner: str) -> bool:
+    symbol = mention.symbol
     scope = symbol.cls.scope if isinstance(symbol, Member) else symbol.binding.scope
-    return not owner or f".{scope.qualified_name}".endswith(f".{owner}")
+    return owner in ("", mention.through) or f".{scope.qualified_name}".endswith(f".{owner}")
 
 
 def _choose(
@@ -188,7 +191,11 @@ def _mentions(inference: Inference, module: Module, name: str) -> Iterator[_Ment
                 module.extent(node).start if isinstance(node, ast.alias) else module.identifier(node).start
             )
             defines = isinstance(getattr(node, "ctx", None), ast.Store)
-            yield _Mention(symbol, *module.source.position(start), defines)
+            around = module.class_around(node) if isinstance(symbol, Member) else None
+            is_own = around and last_name(getattr(node, "value", None)) in ("self", "cls")
+            yield _Mention(
+                symbol, *module.source.position(start), defines, around.name if around and is_own else ""
+            )
 
 
 def _of_occurrence(inference: Inference, module: Module, found: Occurrence) -> Symbol | None:

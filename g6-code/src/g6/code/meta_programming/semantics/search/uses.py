@@ -112,8 +112,11 @@ def warning(
 
 
 def in_order(uses: Iterable[Use]) -> list[Use]:
-    """The first use at each place, by file and position."""
-    places = {(use.module.path, use.span.start): use for use in reversed(list(uses))}
+    """One use for each place, by file and position. A contract goes first, then an edit."""
+    ranked = sorted(
+        uses, key=lambda use: (not use.doubt or use.doubt.cause != "contract", not use.is_editable)
+    )
+    places = {(use.module.path, use.span.start): use for use in reversed(ranked)}
     return [places[key] for key in sorted(places)]
 
 

@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from g6.code.meta_programming.semantics.collection import is_collected
 from g6.code.meta_programming.semantics.exports import all_entries, imported_modules
+from g6.code.meta_programming.semantics.exposure.definitions import add_own_name
+from g6.code.meta_programming.semantics.fixtures import is_fixture
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.inference.values import Class
-from g6.code.meta_programming.semantics.search import runtime_names, strings
+from g6.code.meta_programming.semantics.search import expectations, strings
 from g6.code.meta_programming.semantics.search.bindings import add_binding, imported_name_use
 from g6.code.meta_programming.semantics.search.dispatch import computed_name_warnings
 from g6.code.meta_programming.semantics.search.holders import Holders, keeps_its_name
 from g6.code.meta_programming.semantics.search.importer_clashes import clash_in_importers
-from g6.code.meta_programming.semantics.search.receivers import attribute_uses
+from g6.code.meta_programming.semantics.search.receivers import attribute_uses, computed_lookups
 from g6.code.meta_programming.semantics.search.uses import (
     Findings,
     Use,
@@ -23,6 +25,7 @@ from g6.code.meta_programming.semantics.search.uses import (
     string_uses,
 )
 from g6.code.meta_programming.syntax.scopes import Binding
+from g6.code.meta_programming.workspace.files import is_test_file
 from g6.code.meta_programming.workspace.modules import (
     FunctionNode,
     Module,
@@ -31,7 +34,7 @@ from g6.code.meta_programming.workspace.modules import (
 )
 
 _LAZY = "A module's `__getattr__` may supply the symbol under this name."
-_KEYED_BY_NAME = re.compile(r"\.__name__(?:: \w+ for|\] = )")
+_SET_UP = re.compile(r"(setup|teardown)_(module|function|class|method)|(setUp|tearDown)Module")
 _ROLE_WORDS = {"function": "function", "class": "class", "import": "import", "type_alias": "type alias"}
 
 
@@ -188,9 +191,7 @@ def _may_be_looked_up(holders: Holders, module: Module, string: ast.Constant) ->
         return True
     if module in holders.homes and _is_list_of_globals(module, string):
         return True
-    return (
-        bool(re.search(r"\b(?:getattr|hasattr|vars|dir)\(", module.source.text)) and holders.are_passed_around
-    )
+    return any(computed_lookups(module)) and holders.are_passed_around
 
 
 def _reads_any_global(module: Module) -> bool:
@@ -199,7 +200,10 @@ def _reads_any_global(module: Module) -> bool:
         index = getattr(module.parent(call), "slice", None)
         if last_name(call) == "globals" and not isinstance(index, ast.Constant | ast.JoinedStr | ast.BinOp):
             return True
-    return "sys.modules[__name__]" in module.source.text
+    return any(
+        last_name(node) == "modules" and last_name(node.slice) == "__name__"
+        for node in module.find(ast.Subscript, "__name__")
+    )
 
 
 def _is_list_of_globals(module: Module, string: ast.Constant) -> bool:
@@ -211,43 +215,36 @@ def _is_list_of_globals(module: Module, string: ast.Constant) -> bool:
 
 
 def _add_runtime_names(inference: Inference, findings: Findings, module: Module, binding: Binding) -> None:
+    add_own_name(inference, findings, module, binding)
     definitions = [
         use.node for use in binding.definitions if isinstance(use.node, FunctionNode | ast.ClassDef)
     ]
     for node in definitions:
-        add_definition_hazards(inference, findings, module, node)
+        add_fixed_names(inference, findings, module, node)
     if not definitions:
         return
     name, is_global = definitions[0].name, binding.scope.kind == "module"
-    certain = [use for use in findings.uses if not use.doubt]
-    findings.uses += runtime_names.passing_warnings(inference, certain)
-    cls = Class(module, definitions[0]) if isinstance(definitions[0], ast.ClassDef) else None
-    if cls and is_global:
-        findings.uses += runtime_names.class_name_uses(inference, cls)
-    if any(_KEYED_BY_NAME.search(module.source.text) for module in {use.module for use in certain}):
-        for other in inference.project.code_spelling(name):
-            for string in strings.loose_strings(other, name, keys=True):
-                findings.uses += doubted_strings(
-                    other, string, name, "This may be a key made from its `__name__`."
-                )
-    anywhere = cls is not None and is_global
+    certain = findings.certain()
+    anywhere = is_global and isinstance(definitions[0], ast.ClassDef)
     for other in inference.project.code_spelling(name) if is_global else [module]:
-        findings.uses += runtime_names.expectation_uses(
+        findings.uses += expectations.expectation_uses(
             inference.project, other, name, None if anywhere else certain
         )
         if anywhere or any(use.module is other for use in certain):
-            findings.uses += runtime_names.doctest_output_uses(other, name)
+            findings.uses += expectations.doctest_output_uses(other, name)
 
 
-def add_definition_hazards(
+def add_fixed_names(
     inference: Inference, findings: Findings, module: Module, node: FunctionNode | ast.ClassDef
 ) -> None:
-    findings.uses += runtime_names.registration_warnings(inference, module, node)
-    if isinstance(node, FunctionNode) and runtime_names.is_pytest_hook(module, node):
+    """The names that a test runner, or Python's mangling, needs a definition to keep."""
+    is_hook = node.name.startswith("pytest_") or (_SET_UP.fullmatch(node.name) and is_test_file(module.path))
+    if isinstance(node, FunctionNode) and is_hook:
         findings.obstacles.append(f"The test runner calls `{node.name}` ({place(module, node)}) by its name.")
-    if prefix := runtime_names.collected_by_name(module, node):
-        reason = f"The test runner collects `{node.name}` only while its name starts with `{prefix}`."
-        findings.clash_finders.append(lambda new: None if new.startswith(prefix) else reason)
+    collects = partial(is_collected, inference.project, module, node)
+    if not is_fixture(node) and not getattr(node, "bases", None) and collects(node.name):
+        reason = f"The test runner collects `{node.name}` only while its name starts with what it does now."
+        findings.clash_finders.append(lambda new: None if collects(new) else reason)
     if isinstance(node, ast.ClassDef):
         findings.clash_finders.append(lambda _: _spelled_out_private_name(inference, node.name))
 

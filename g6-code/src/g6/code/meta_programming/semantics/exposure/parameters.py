@@ -1,0 +1,110 @@
+"""What may fill a parameter by its name, other than a call that is written out."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_exposures, add_spellings
+from g6.code.meta_programming.semantics.exposure.forms import ANY_CASE, Forms
+from g6.code.meta_programming.semantics.exposure.mentions import mentions_as_value, mentions_of
+from g6.code.meta_programming.semantics.exposure.readers import Readers
+from g6.code.meta_programming.semantics.exposure.spellings import Spellings
+from g6.code.meta_programming.semantics.inference.expressions import Inference
+from g6.code.meta_programming.semantics.inference.values import Class, Function, Instance
+from g6.code.meta_programming.semantics.search.callees import keyword_parameter
+from g6.code.meta_programming.semantics.search.installed import Installed
+from g6.code.meta_programming.semantics.search.uses import Findings, Use
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, string_value
+
+# What these give is made of what the project's own code put in.
+_NOT_SOURCES = ("builtins.", "copy.", "collections.", "typing.", "functools.", "itertools.", "unittest.")
+
+
+def add_parameter_exposures(
+    inference: Inference,
+    findings: Findings,
+    name: str,
+    functions: list[Function],
+    forwarders: list[Function],
+    unpacked: list[Exposure],
+) -> None:
+    """`functions` have the parameter, and `forwarders` pass their `**kwargs` on to one of them."""
+    exposures = list(unpacked)
+    for function in dict.fromkeys(functions + forwarders):
+        module, node = function.module, function.node
+        if isinstance(node, ast.Lambda):
+            continue
+        readers = Readers(inference, "parameters", _naming(node, name))
+        own = list(readers.decorators(module, node))
+        own += _of_libraries(readers, module, node) if function in functions else ()
+        for exposure in own:
+            placeholders = list(_placeholders(module, exposure.node, name)) if exposure.fact else []
+            findings.uses += placeholders if exposure.module is module else []
+            exposures.append(replace(exposure, contract="") if placeholders else exposure)
+        add_spellings(findings, _in_decorators(inference, module, node, name), "A decorator may fill it")
+    add_exposures(inference, findings, name, exposures)
+
+
+def _naming(function: FunctionNode, name: str) -> list[ast.AST]:
+    """The parameter's annotation and default, where an alias may be."""
+    signature, parameter = function.args, keyword_parameter(function, name)
+    defaults = [
+        *zip(reversed(signature.args), reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    parts = [getattr(parameter, "annotation", None), *(value for arg, value in defaults if arg is parameter)]
+    return [part for part in parts if part]
+
+
+def _of_libraries(readers: Readers, module: Module, function: FunctionNode) -> Iterator[Exposure]:
+    inference, owner = readers.inference, module.parent(function)
+    if not isinstance(owner, ast.ClassDef):
+        yield from readers.handovers(mentions_as_value(inference, function), is_registered=True)
+    elif function.name == "__init__":
+        yield from readers.handovers(mentions_as_value(inference, owner))
+    else:
+        yield from readers.handovers(mentions_of(inference, function, [module.path]))
+        for base in inference.classes.ancestry(Class(module, owner)).libraries:
+            if Installed(inference).claim(base, function.name) != "none":
+                yield Exposure(module, owner, f"`{base}` may call `{function.name}` with keywords")
+
+
+def _placeholders(module: Module, route: ast.AST, name: str) -> Iterator[Use]:
+    """`<int:name>` and `{name}` in a decorator's URL, which stays the same URL under another name."""
+    placeholder = re.compile(rf"<(?:[^<>]*:)?{re.escape(name)}>|\{{{re.escape(name)}(?::\w+)?\}}")
+    for string in route.args[:1] if isinstance(route, ast.Call) else ():
+        if placeholder.search(string_value(string) or "") and module.parent(route) is not None:
+            text = module.host.source.text
+            spans = (span for span in module.words_in(string, name) if text[span.end] in ">}:")
+            yield from (
+                Use(module, span, "string", string) for span in spans if text[span.start - 1] in "<{:"
+            )
+
+
+def _in_decorators(inference: Inference, module: Module, function: FunctionNode, name: str) -> Iterator[Use]:
+    """Such as `given(name=...)`, even where the decorator is known to be harmless otherwise."""
+    inside = {node for decorator in function.decorator_list for node in ast.walk(decorator)}
+    spellings = Spellings(inference, name, Forms(("same", "kebab", "upper")), every_keyword=True)
+    return (use for use in (spellings.in_code(module) if inside else ()) if use.node in inside)
+
+
+def unpacked_data(
+    inference: Inference, module: Module, keyword: ast.keyword, name: str
+) -> Iterator[Exposure]:
+    """For `**mapping`, if its keys come from a file, a request, a command line or a class's fields."""
+    written = f"`**{ast.unparse(keyword.value)[:60]}`"
+    if source := outside_source(inference, module, keyword.value):
+        how = f"{written} passes keys that `{source}` gives"
+        yield Exposure(module, keyword, how, ANY_CASE, "a key in data or the name of an option")
+    for value in inference.infer(module, keyword.value):
+        if isinstance(value, Instance) and inference.classes.binds(value.cls, name):
+            yield Exposure(module, keyword, f"{written} passes the fields of `{value.cls.name}`", holds=True)
+
+
+def outside_source(inference: Inference, module: Module, data: ast.expr) -> str | None:
+    """The origin of data that the project's own code has not put together."""
+    origins = inference.origins.of(module, data)
+    return next(
+        (o for o in origins if o.startswith("builtins.vars()") or not o.startswith(_NOT_SOURCES)), None
+    )

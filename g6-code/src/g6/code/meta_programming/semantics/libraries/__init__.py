@@ -1,0 +1,1 @@
+"""What G6 knows of libraries: a table of facts, which plugins add to."""
