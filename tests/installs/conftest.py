@@ -12,7 +12,7 @@ import pytest
 from support.programs import REPOSITORY
 
 UV = str(Path(sys.executable).with_name("uv"))
-FROM_EXTRAS = ["jsonschema-rs", "mcp", "pypdf", "pytest", "setuptools"]
+FROM_EXTRAS = ["jsonschema-rs", "mcp", "pdfminer.six", "ruamel.yaml", "pytest", "setuptools"]
 
 
 def run(*command, check=True, **options):

@@ -9,7 +9,7 @@ COMPONENTS = {
     "g6-navigator": {"navigator"},
     "g6-synth": {"synth"},
 }
-HEAVY = {"mcp", "litellm", "httpx", "pypdf", "hypothesis", "distributed"}
+HEAVY = {"mcp", "litellm", "httpx", "pdfminer", "hypothesis", "distributed"}
 OWN_DEPENDENCIES = {"g6-code": {"pathspec"}, "g6-navigator": {"yaml", "jsonschema_rs"}, "g6-synth": {"faker"}}
 PLAN = [
     {"component": "meta_programming", "op": "rename", "args": {"source": "a = 1", "old": "a", "new": "b"}}

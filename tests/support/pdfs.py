@@ -16,7 +16,7 @@ def _names(**entries):
 
 
 def pdf(*pages, password=None):
-    """Each page is its text, or None for a page that holds only a picture."""
+    """Each page is its text, its drawing operators as bytes, or None for a page that holds only a picture."""
     writer = PdfWriter()
     for text in pages:
         page = writer.add_blank_page(612, 792)
@@ -25,6 +25,8 @@ def pdf(*pages, password=None):
         content = DecodedStreamObject()
         if text is None:
             content.set_data(b"q 500 0 0 700 0 0 cm BI /W 2 /H 1 /BPC 8 /CS /G ID \x10\xf0 EI Q")
+        elif isinstance(text, bytes):
+            content.set_data(text)
         else:
             lines = " ".join(f"<{line.encode().hex()}> Tj T*" for line in text.split("\n"))
             content.set_data(f"BT /F1 10 Tf 12 TL 50 750 Td {lines} ET".encode())

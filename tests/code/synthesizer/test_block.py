@@ -16,14 +16,14 @@ def test_the_block_conforms():
     check_block(get_registry().component(NAME))
 
 
-def test_every_op_but_the_description_is_sensitive_and_a_dry_run_by_default(tmp_path):
+def test_every_op_but_the_two_that_read_is_sensitive_and_a_dry_run_by_default(tmp_path):
     block = get_registry().component(NAME)
     sensitive = {name: op for name, op in block.ops.items() if op.sensitive}
-    assert block.ops.keys() - sensitive.keys() == {"backend_capabilities"}
+    assert block.ops.keys() - sensitive.keys() == {"backend_capabilities", "read_paper"}
     call = Call(Policy(trusted=False, allowed=frozenset({NAME}), given_roots=(tmp_path,)))
     assert [block.invoke(name, op.example, call).code for name, op in sensitive.items()] == [
         "G6_E_DRY_RUN"
-    ] * 5
+    ] * 6
     assert not any(tmp_path.iterdir())
 
 
@@ -37,7 +37,7 @@ def test_a_plan_can_learn_of_every_unmet_precondition_without_running(tmp_path, 
         return [each.refusal.code for each in readiness.unmet]
 
     (tmp_path / "old").touch()
-    monkeypatch.setitem(sys.modules, "pypdf", None)
+    monkeypatch.setitem(sys.modules, "pdfminer", None)
     assert unmet("build", {}, "spec") == ["G6_E_SYNTH_NO_ORACLE", "G6_E_LLM_NOT_CONFIGURED"]
     assert unmet("write_files", {"destination": str(tmp_path)}, "files") == ["G6_E_DESTINATION_NOT_EMPTY"]
     assert unmet("write_files", {"destination": str(tmp_path.parent / "x")}, "files") == [
@@ -103,7 +103,16 @@ def test_any_backend_gets_the_same_accounting_and_only_its_source_files(results,
     assert backend.given == {"a.txt": ""}
 
 
-@pytest.mark.parametrize("args", [{"mutate": True}, {"imports": ["numpy"]}])
+@pytest.mark.parametrize(
+    "args",
+    [
+        {"mutate": True},
+        {"imports": ["numpy"]},
+        {"reference": {"a.txt": ""}},
+        {"examples": [{"run": "f()", "expected": 1}]},
+        {"examples": [{"function": "f", "expected": [b"bytes"]}]},
+    ],
+)
 def test_what_a_backend_cannot_do_is_refused_and_not_skipped(args):
     assert check_with(Canned(), **args).code == "G6_E_SYNTH_UNSUPPORTED"
 

@@ -102,7 +102,7 @@ def test_repair_sees_visible_failures_and_never_a_held_back_example():
         4,
         2,
     )
-    assert [record["prompt"] for record in reply["model_calls"]] == ["build/2", "repair/2", "repair/2"]
+    assert [record["prompt"] for record in reply["model_calls"]] == ["build/3", "repair/3", "repair/3"]
     assert "expected 1030301, got 10201" in caller.requests[2].messages[-1]["content"]
     for index, example in enumerate(EXAMPLES):
         shown = index not in reply["held_back_indexes"]
@@ -209,7 +209,7 @@ def test_the_folder_passes_plain_pytest_fails_it_when_broken_and_installs(tmp_pa
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
     pytest_alone = ["-B", "-m", "pytest", "-q", "--disable-plugin-autoload"]
-    assert "2 passed" in python(folder, *pytest_alone).stdout
+    assert "3 passed" in python(folder, *pytest_alone).stdout
 
     install = ["-m", "pip", "install", "--no-index", "--no-build-isolation", "--target", "site", "./built"]
     installed = python(tmp_path, *install)
@@ -221,7 +221,7 @@ def test_the_folder_passes_plain_pytest_fails_it_when_broken_and_installs(tmp_pa
     assert not (tmp_path / "site" / "implementation.py").exists()
 
     (folder / "implementation.py").write_text(source.replace("True", "1"))
-    assert "1 failed, 1 passed" in python(folder, *pytest_alone).stdout
+    assert "2 failed, 1 passed" in python(folder, *pytest_alone).stdout
 
 
 def test_a_declared_import_becomes_a_dependency_and_a_taken_name_is_avoided():
@@ -231,3 +231,33 @@ def test_a_declared_import_becomes_a_dependency_and_a_taken_name_is_avoided():
     ]
     assert 'dependencies = ["numpy"]' in manifest
     assert 'packages = ["bisect_algorithm"]' in manifest
+
+
+def test_the_model_sees_the_interface_that_the_checks_assume_and_gets_no_fixed_temperature():
+    caller = ScriptedCaller(RIGHT)
+    rule = {
+        "name": "a",
+        "given": {"x": "st.none()"},
+        "setup": "def odd(f): return f(-1) == -f(1)",
+        "holds": "odd(cube)",
+    }
+    examples = [{"run": f"Cube().{method}({x})"} for method in ("of", "root") for x in range(3)]
+    reference = {"implementation.py": "class Cube:\n    def of(self, x): return x**3 + 0 * 41\n"}
+    result = invoke(
+        caller, examples=examples, properties=[rule], reference=reference, hold_back=4, check=False
+    )
+    assert result.fields["held_back_indexes"] == [1, 2, 4, 5]
+    sent = all_sent(caller)
+    assert all(part in sent for part in (rule["setup"], "Cube().root(0)", "def of(self, x):"))
+    assert ("41" in sent.replace("Python 3.11", ""), "plain lists" in sent) == (False, False)
+    assert caller.requests[0].temperature is None
+
+
+def test_a_build_is_repaired_from_the_references_answers_and_a_bad_reference_costs_nothing():
+    examples = [{"function": "cube", "args": [x]} for x in (2, 3, 4)]
+    caller = ScriptedCaller(WRONG, RIGHT)
+    broken = invoke(caller, examples=examples, reference={"implementation.py": "cube = None"})
+    assert (broken.code, caller.requests) == ("G6_E_SYNTH_BAD_REFERENCE", [])
+    reference = {"implementation.py": "def cube(x): return x**3"}
+    built = invoke(caller, examples=examples, reference=reference, repair_rounds=1).unwrap()
+    assert (built["held_back"]["passed"], "cube(2) returns about 8" in all_sent(caller)) == (1, True)

@@ -226,7 +226,8 @@ def test_a_declared_package_that_is_missing_is_refused(run_checks):
     [
         {},
         {"expected": 1, "raises": "ValueError"},
-        {"expected": float("nan")},
+        {"expected": {"$g6": "bytes", "value": "xyz"}},
+        {"expected": 1, "run": "f()"},
         {"expected": 1, "tolerance": {"abs": -1}},
         {"expected": 1, "function": "os.system"},
         {"expected": 1, "function": "f\n"},

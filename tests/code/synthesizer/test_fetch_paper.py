@@ -152,12 +152,12 @@ def test_documents_that_cannot_be_read_say_why(content, code):
     assert read(content).code == code
 
 
-def test_a_pdf_without_pypdf_gives_the_install_command(monkeypatch):
+def test_a_pdf_without_its_parser_gives_the_install_command(monkeypatch):
     content = pdf("Text")
-    monkeypatch.setitem(sys.modules, "pypdf", None)
+    monkeypatch.setitem(sys.modules, "pdfminer", None)
     result = read(content)
     assert result.code == "G6_E_CODE_CHECKER_NOT_INSTALLED"
-    assert result.card.next.endswith("pip install pypdf")
+    assert result.card.next.endswith("pip install pdfminer.six")
 
 
 @pytest.mark.parametrize(
@@ -165,8 +165,38 @@ def test_a_pdf_without_pypdf_gives_the_install_command(monkeypatch):
     [
         (redirect("https://elsewhere.test/a"), "G6_E_HTTP_NOT_ALLOWED"),
         (page(Content_Length=str(25 * 2**20 + 1)), "G6_E_HTTP_TOO_LARGE"),
-        (page(status=503), "G6_E_HTTP_FAILED"),
+        (page(status=503, Retry_After="0"), "G6_E_HTTP_FAILED"),
     ],
 )
 def test_a_failed_download_is_refused(response, code):
     assert fetch("https://doi.org/10.1/a", {"doi.org/10.1/a": response}).code == code
+
+
+def test_a_busy_arxiv_is_asked_again_and_a_fall_back_on_the_pdf_says_why():
+    busy = page(status=429, Retry_After="0")
+    replies = iter([busy, page(ARXIV_HTML, content_type="text/html")])
+    pages = {"arxiv.org/html/2401.01234": lambda handler: next(replies)(handler)}
+    assert fetch("https://arxiv.org/abs/2401.01234", pages).fields["format"] == "html"
+    pages = {"arxiv.org/html/2401.01234": busy, "arxiv.org/pdf/2401.01234": page(pdf("Text"))}
+    assert "HTTP status 429" in fetch("https://arxiv.org/abs/2401.01234", pages).card.message
+
+
+def test_springer_is_followed_through_its_sign_in_host():
+    pages = {
+        "link.springer.com/a": redirect("https://idp.springer.com/authorize"),
+        "idp.springer.com/authorize": redirect("https://link.springer.com/a?error=cookies_not_supported"),
+        "link.springer.com/a?error=cookies_not_supported": page(b"Text"),
+    }
+    assert fetch("https://link.springer.com/a", pages).fields["paper_text"] == "Text"
+
+
+def test_a_check_for_robots_is_not_taken_for_the_paper():
+    challenge = b"<html><h1>Verifying your browser</h1>"
+    assert read(challenge).code == "G6_E_SYNTH_PAPER_UNREADABLE"
+    assert read(challenge + b"<p>A study of such pages.</p>" * 100).ok
+
+
+def test_a_page_is_decoded_as_it_says_unless_the_server_says_otherwise():
+    html = '<html><meta charset="windows-1252"><p>naïve'
+    assert read(html.encode("cp1252"), "text/html").fields["paper_text"] == "naïve"
+    assert read(html.encode(), "text/html; charset=utf-8").fields["paper_text"] == "naïve"

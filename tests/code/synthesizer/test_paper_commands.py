@@ -62,6 +62,8 @@ def test_one_command_takes_a_pdf_to_a_checked_folder_despite_a_troublesome_model
     assert "Seen examples: 2 of 2 passed. Held back: 1 of 1 passed. Repair rounds: 1." in built.stdout
     assert "50 tokens in, 25 out" in built.stdout
     assert sorted(path.name for path in Path("out").iterdir()) == [
+        "checks.json",
+        "g6_checks",
         "implementation.py",
         "package",
         "provenance.json",
@@ -114,7 +116,7 @@ def test_a_model_that_keeps_failing_ends_in_a_refusal(reply, code):
     ("file", "content", "options", "cause"),
     [
         ("examples.json", "\n", [], "G6_E_SYNTH_NO_ORACLE"),
-        ("examples.json", f"{LINES[0]}\n\n{{oops}}", [], "Line 3 of examples.json"),
+        ("examples.json", f"{LINES[0]}\n\n{{oops}}", [], "Line 3 of "),
         ("examples.json", '[{"function": "total", "expect": 1}]', [], "Did you mean `expected`"),
         ("examples.json", "7", [], "should hold a list"),
         ("out", "", [], "already exists"),

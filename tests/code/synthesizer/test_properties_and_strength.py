@@ -119,10 +119,11 @@ def test_strength_shows_what_to_add_until_nothing_is_missed(run_checks):
         "possible_mutants": 3,
         "caught": 1,
         "survivors": [
-            {"line": 3, "original": "mark >= 50", "mutated": "mark > 50"},
-            {"line": 3, "original": "50", "mutated": "51"},
+            {"file": "implementation.py", "line": 3, "original": "mark >= 50", "mutated": "mark > 50"},
+            {"file": "implementation.py", "line": 3, "original": "50", "mutated": "51"},
         ],
         "lines_not_run": [5],
+        "other_lines_not_run": {},
     }
     edges = [{"args": [50], "expected": "pass"}, {"args": [49], "expected": "fail"}]
     strong = run_checks(GRADE, *edges, mutate=True)["strength"]

@@ -7,7 +7,7 @@ import textwrap
 from hypothesis import given
 from hypothesis import strategies as st
 
-from g6.code.adapt_library_synthesizer.cli.inputs import read_records
+from g6.code.adapt_library_synthesizer.formats import read_examples
 from g6.code.adapt_library_synthesizer.papers.html_text import html_text
 from g6.code.adapt_library_synthesizer.papers.quotes import SearchableText
 from g6.core import Call, Refusal
@@ -31,7 +31,7 @@ LAYOUTS = st.sampled_from(
 def test_examples_read_the_same_in_any_layout(tmp_path_factory, records, layout, newline, encoding):
     path = tmp_path_factory.getbasetemp() / "examples"
     path.write_text(layout(records) + "\n", encoding, newline=newline)
-    assert read_records(path, "examples") == records
+    assert read_examples(path, "f") == records
 
 
 @given(st.lists(st.sampled_from([*'[]{}:,\n\r\0"1', "{}", '"examples"', "null", "\ufeff"])))
@@ -39,7 +39,7 @@ def test_any_examples_file_is_a_list_or_is_refused_by_name(tmp_path_factory, pie
     path = tmp_path_factory.getbasetemp() / "fuzzed"
     path.write_bytes("".join(pieces).encode())
     try:
-        assert isinstance(read_records(path, "examples"), list)
+        assert isinstance(read_examples(path, "f"), list)
     except Refusal as refusal:
         assert str(path) in refusal.message
 

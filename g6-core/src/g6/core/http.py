@@ -39,6 +39,8 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 _HOST_NAME = re.compile(r"[a-z0-9.-]+")
 _MAX_REDIRECTS = 8
 _CONNECT_SECONDS = 10.0
+_BUSY = (429, 502, 503, 504)
+_PAUSES = (0.5, 1.5)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -107,7 +109,7 @@ class Fetcher:
             limits=httpx.Limits(max_keepalive_connections=0)
         ) as transport:
             for _ in range(_MAX_REDIRECTS + 1):
-                with closing(self._send(transport, url)) as response:
+                with closing(self._send_patiently(transport, url, deadline)) as response:
                     if response.has_redirect_location:
                         url = httpx.URL(self.check(str(url.join(response.headers["location"]))))
                         continue
@@ -117,6 +119,20 @@ class Fetcher:
                     content = self._read(response, url, deadline)
                     return Download(str(url), content, media_type, response.charset_encoding)
         raise Refusal(FAILED, f"Gave up at {url} after {_MAX_REDIRECTS} redirects.")
+
+    def _send_patiently(
+        self, transport: "httpx.BaseTransport", url: "httpx.URL", deadline: float
+    ) -> "httpx.Response":
+        """Asks a busy host again, after the wait that it names, if that fits in half the time left."""
+        for pause in _PAUSES:
+            response = self._send(transport, url)
+            asked = response.headers.get("retry-after", "")
+            wait = float(asked) if asked.isdecimal() else pause
+            if response.status_code not in _BUSY or wait > (deadline - time.monotonic()) / 2:
+                return response
+            response.close()
+            time.sleep(wait)
+        return self._send(transport, url)
 
     def _send(self, transport: "httpx.BaseTransport", url: "httpx.URL") -> "httpx.Response":
         """Connect to an address that was checked, so that a second look-up can't give another."""

@@ -10,8 +10,10 @@ from g6.core.faces.terminal import (
     root_option,
     run_command,
 )
+from g6.core.kernel.blocks import answer
 
 __all__ = [
+    "answer",
     "finish",
     "json_option",
     "print_diff",

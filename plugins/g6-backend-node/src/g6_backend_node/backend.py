@@ -63,12 +63,13 @@ class JavaScriptModule(Backend):
         yield oracle.judge(run)
 
     def package(self, artefact: Artefact, spec: Spec, examples: Sequence[Example]) -> Mapping[str, str]:
+        ((name, source),) = artefact.files.items()
         manifest = {
             "name": spec.slug.replace("_", "-"),
             "version": "0.1.0",
-            "type": _module_type(artefact.files["implementation.js"]),
-            "main": "implementation.js",
-            "files": ["implementation.js"],
+            "type": _module_type(source),
+            "main": name,
+            "files": [name],
             "scripts": {"test": "node --test"},
         }
         rows = ",\n".join(json.dumps(example.invocation() | example.answer()) for example in examples)

@@ -1,10 +1,14 @@
-// The examples that implementation.js was checked against. Run with `node --test`.
+// The examples that the module was checked against. Run with `node --test`.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import test from "node:test";
 
 import { call, errorNames, exported, jsonText } from "./calling.mjs";
-import * as implementation from "./implementation.js";
+
+const read = (name) => readFileSync(new URL(name, import.meta.url), "utf8");
+const { main } = JSON.parse(read("package.json"));
+const implementation = await import(`./${main}`);
 
 /** `actual`, with each number that is near enough replaced by the expected one. */
 function snapped(actual, expected, tolerance) {
@@ -20,7 +24,7 @@ function snapped(actual, expected, tolerance) {
   );
 }
 
-const examples = JSON.parse(readFileSync(new URL("examples.json", import.meta.url), "utf8"));
+const examples = JSON.parse(read("examples.json"));
 for (const [index, example] of examples.entries()) {
   test(`example ${index}: ${example.function}`, async () => {
     const target = exported(implementation, example.function);
@@ -33,3 +37,11 @@ for (const [index, example] of examples.entries()) {
     }
   });
 }
+
+test("the module is the one that was checked", () => {
+  // Git and editors may change line ends, which changes nothing that was checked.
+  const bare = read(main).replaceAll("\r\n", "\n");
+  const forms = [read(main), bare, bare.replaceAll("\n", "\r\n")];
+  const digests = forms.map((text) => createHash("sha256").update(text).digest("hex"));
+  assert.ok(digests.includes(JSON.parse(read("provenance.json")).files_sha256[main]), `${main} has changed`);
+});

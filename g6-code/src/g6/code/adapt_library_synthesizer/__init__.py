@@ -5,8 +5,9 @@ from g6.code.adapt_library_synthesizer.ops.block import (
     AdaptLibrarySynthesizerBlock,
     AdaptLibrarySynthesizerInput,
 )
-from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, BuildJob, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, BuildJob
 from g6.code.adapt_library_synthesizer.oracle.examples import Example
+from g6.code.adapt_library_synthesizer.oracle.findings import CheckResult
 from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 

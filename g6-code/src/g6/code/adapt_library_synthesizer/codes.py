@@ -37,3 +37,10 @@ RESOURCE_LIMIT = Code(
 )
 NO_RESULT = Code("G6_E_SYNTH_NO_RESULT", "The run ended without reporting all its results.")
 CHECK_FAILED = Code("G6_E_SYNTH_CHECK_FAILED", "One of the backend's own checks failed, or never ran.")
+BAD_EXAMPLE = Code("G6_E_SYNTH_BAD_EXAMPLE", "An example can't be run as it is written.")
+BAD_REFERENCE = Code("G6_E_SYNTH_BAD_REFERENCE", "The reference does not load, or gives no answer.")
+REFERENCE_DIFFERS = Code(
+    "G6_E_SYNTH_REFERENCE_DIFFERS", "A result or gradient is not the reference's; the reply has the input."
+)
+CODE_CHANGED = Code("G6_E_SYNTH_CODE_CHANGED", "A package's files are not those that its provenance records.")
+HELD_BACK = Code("G6_E_SYNTH_HELD_BACK", "The examples are stored where no op shows them.")

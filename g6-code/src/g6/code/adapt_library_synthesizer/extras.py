@@ -9,6 +9,8 @@ from g6.core import Refusal
 _DISTRIBUTIONS = {
     "PIL": "pillow",
     "cv2": "opencv-python",
+    "pdfminer": "pdfminer.six",
+    "ruamel": "ruamel.yaml",
     "skimage": "scikit-image",
     "sklearn": "scikit-learn",
     "yaml": "PyYAML",

@@ -1,5 +1,6 @@
 """The bounds on a map of files, and writing one whole or not at all."""
 
+import hashlib
 import os
 import re
 import unicodedata
@@ -58,11 +59,18 @@ def write(files: Mapping[str, bytes], destination: Path) -> int:
     return new_folders
 
 
-def remove(files: Mapping[str, bytes], destination: Path, new_folders: int) -> None:
-    """Takes `write` back, unless a file has changed since. What others have added stays, with its folders."""
-    paths = {destination / name: content for name, content in files.items()}
-    for path, content in paths.items():
-        is_as_written = path.resolve() == path and path.is_file() and path.read_bytes() == content
+def digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+
+
+def remove(files: Mapping[str, str], destination: Path, new_folders: int) -> None:
+    """Takes `write` back, unless a file has changed since. What others have added stays, with its folders.
+
+    `files` has the `digests` of what was written."""
+    paths = {destination / name: sha256 for name, sha256 in files.items()}
+    for path, sha256 in paths.items():
+        is_plain_file = path.resolve() == path and path.is_file()
+        is_as_written = is_plain_file and hashlib.sha256(path.read_bytes()).hexdigest() == sha256
         if not is_as_written and os.path.lexists(path):
             raise Refusal(
                 codes.FILES_CHANGED, f"{path} has changed since it was written, so no file was removed."

@@ -35,10 +35,20 @@ def show_checks(reply: Reply) -> None:
         _say(describe(ExampleFailure(**failure)), fg="red")
     for found in reply["counterexamples"]:
         _say(Counterexample(**found).describe(), fg="red")
+    if reply["largest_error"] is not None:
+        _say(f"Largest difference from the reference: {reply['largest_error']:.3g}")
+    if reply["changed_files"]:
+        _say(f"Changed since it was packaged: {', '.join(reply['changed_files'])}", fg="yellow")
     if strength := reply["strength"]:
         _show_strength(strength)
     if isolation := reply["isolation"]:
         _say(f"Isolation: {isolation['level']}. {' '.join(isolation['gaps'])}".rstrip(), dim=True)
+    if "written" in reply:
+        _say(f"Wrote the package to {reply['destination']}", fg="green")
+
+
+def show_held_back(reply: Reply) -> None:
+    _say(f"{reply['warning_card']['message']}\n{reply['warning_card']['next']}")
 
 
 def show_build(reply: Reply) -> None:
@@ -55,7 +65,6 @@ def show_build(reply: Reply) -> None:
     if "written" not in reply:
         _say("Nothing was written. With `--json`, the reply has the spec and the model's last attempt.")
         return
-    _say(f"Wrote {', '.join(reply['written'])} to {reply['destination']}", fg="green")
     if reply["origin"].get("spec_reviewed") is False:
         _say("No one has reviewed the spec that it was built from, which is in provenance.json.")
 
@@ -70,11 +79,18 @@ def _summary(check: Reply, reply: Reply) -> str:
 
 
 def _show_strength(strength: Reply) -> None:
-    if strength["lines_not_run"]:
-        _say(f"No example reaches line(s) {', '.join(map(str, strength['lines_not_run']))}.", fg="yellow")
+    for file, lines in {"": strength["lines_not_run"], **strength["other_lines_not_run"]}.items():
+        if lines:
+            _say(
+                f"No example reaches line(s) {', '.join(map(str, lines))}{file and ' of '}{file}.",
+                fg="yellow",
+            )
     if strength["survivors"]:
-        _say("No example notices these changes:", fg="yellow")
-        rows = [(mutant["line"], mutant["original"], mutant["mutated"]) for mutant in strength["survivors"]]
+        _say("No check notices these changes:", fg="yellow")
+        rows = [
+            (f"{each['file']}:{each['line']}", each["original"], each["mutated"])
+            for each in strength["survivors"]
+        ]
         print_table(["line", "original", "changed to"], rows)
 
 

@@ -9,6 +9,7 @@ from g6.code.adapt_library_synthesizer.oracle.findings import (
     CheckStatus,
     Counterexample,
     ExampleFailure,
+    GrowthReport,
     Score,
     Strength,
 )
@@ -22,6 +23,7 @@ class BackendFacts(Output):
     summary: str
     source_files: list[str]
     checks: list[str]
+    example_forms: list[str] = Field(description="What it takes beyond one call on JSON values.")
     unavailable: str | None = Field(description="Why it can't run here, if it can't.")
 
 
@@ -44,6 +46,21 @@ class Paper(Output):
     def card(self) -> WarningCard:
         return WarningCard(
             codes.PAPER_READ, " ".join([f"Read {len(self.paper_text):,} characters.", *self.notes])
+        )
+
+
+class PaperPage(Paper):
+    paper_text: str = Field(
+        description="One page of the text. `x^{2}` and `x_{i}` are exponents and indexes."
+    )
+    pages: int | None = Field(description="How many a PDF has of its own.")
+    page: int
+    last_page: int
+
+    def card(self) -> WarningCard:
+        more = f"Pass `page={self.page + 1}` for more." if self.page < self.last_page else None
+        return WarningCard(
+            codes.PAPER_READ, " ".join([f"Page {self.page} of {self.last_page}.", *self.notes]), more
         )
 
 
@@ -75,13 +92,20 @@ class CheckReport(Output):
     failures: list[ExampleFailure] = Field(description="The first 20 examples that failed.")
     counterexamples: list[Counterexample]
     failure_mode: Literal["unfaithful_method_code"] | None = Field(description="Set by a wrong result.")
+    largest_error: float | None = Field(description="The largest absolute difference from the reference.")
+    growth: GrowthReport | None
     strength: Strength | None
+    changed_files: list[str] = Field(description="A package's files that are not as its provenance records.")
     isolation: Isolation | None = Field(description="What confined the code; null if none ran.")
 
     def card(self) -> WarningCard:
         if not self.passed:
             return WarningCard(codes.UNCHECKED, codes.UNCHECKED.meaning, "Pass its files to `run_checks`.")
         found = " ".join(check.message for check in self.checks if check.status == "passed")
+        if self.largest_error:
+            found += f" The largest error is {self.largest_error:.3g}."
+        if self.changed_files:
+            found = f"Changed since it was packaged: {', '.join(self.changed_files)}. {found}"
         return WarningCard(codes.CHECKS_PASSED, f"{found} Other inputs were not checked.")
 
 
@@ -94,6 +118,17 @@ class Built(CheckReport):
     repairs: int = Field(description="Repair rounds used.")
     smoke_tests: JsonValue = Field(description="The model's own tests: recorded, never run.")
     model_calls: list[ModelCall]
+
+
+class Packaged(CheckReport):
+    destination: str
+    written: list[str]
+    files_sha256: dict[str, str]
+    new_folders: int = Field(description="How many folders were made, from the destination upwards.")
+
+    def card(self) -> WarningCard:
+        message = f"Wrote the package to {self.destination}. {super().card().message}"
+        return WarningCard(codes.CHECKS_PASSED, message, "`pip install` takes that folder.")
 
 
 class Written(Output):

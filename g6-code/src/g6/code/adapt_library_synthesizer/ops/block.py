@@ -1,4 +1,4 @@
-"""The `adapt_library_synthesizer` block and its six ops."""
+"""The `adapt_library_synthesizer` block and its ops."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -12,6 +12,8 @@ from g6.code.adapt_library_synthesizer.contract.params import (
     CheckParams,
     ExtractParams,
     FetchParams,
+    PackageParams,
+    ReadParams,
     WriteParams,
 )
 from g6.code.adapt_library_synthesizer.contract.replies import (
@@ -19,13 +21,15 @@ from g6.code.adapt_library_synthesizer.contract.replies import (
     Built,
     Capabilities,
     CheckReport,
+    Packaged,
     Paper,
+    PaperPage,
     ProposedSpec,
     Written,
 )
-from g6.code.adapt_library_synthesizer.ops import cases
+from g6.code.adapt_library_synthesizer.ops import briefs, cases
 from g6.code.adapt_library_synthesizer.ops import preconditions as need
-from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend
+from g6.code.adapt_library_synthesizer.oracle.backend import Backend
 from g6.code.adapt_library_synthesizer.papers import limits
 from g6.core import Block, BlockInput, Call, DryRun, Refusal, op
 from g6.core.plugins import collect
@@ -36,18 +40,30 @@ if TYPE_CHECKING:
     from g6.core.llm import LLMCaller
 
 _ORACLE_IS_USABLE: list[Callable[..., None]] = [
-    need.examples_are_given,
     need.quotes_are_in_the_paper,
     need.backend_is_ready,
-    need.checks_are_supported,
-    need.properties_can_run,
+    need.backend_can_check,
+]
+_MODULE_CAN_BE_CHECKED: list[Callable[..., None]] = [
+    need.examples_are_given_or_packaged,
+    *_ORACLE_IS_USABLE,
+    need.implementation_is_given,
+    need.code_can_run,
 ]
 
 
 def _remove_files(params: WriteParams, reply: Mapping[str, Any], call: Call) -> None:
     # The reply's path is absolute, so it holds even if the plan is resumed from another folder.
     destination = call.policy.confine(Path(reply["destination"]))
-    file_maps.remove(file_maps.encode(params.files), destination, reply.get("new_folders", 0))
+    file_maps.remove(
+        file_maps.digests(file_maps.encode(params.files)), destination, reply.get("new_folders", 0)
+    )
+
+
+def _remove_package(params: PackageParams, reply: Mapping[str, Any], call: Call) -> None:
+    file_maps.remove(
+        reply["files_sha256"], call.policy.confine(Path(reply["destination"])), reply["new_folders"]
+    )
 
 
 class AdaptLibrarySynthesizerInput(BlockInput):
@@ -70,9 +86,11 @@ class AdaptLibrarySynthesizerBlock(Block):
             ops=[
                 self.backend_capabilities,
                 self.fetch_paper,
+                self.read_paper,
                 self.extract_spec,
                 self.build,
                 self.run_checks,
+                self.package,
                 self.write_files,
             ],
             guide=Path(__file__).parents[1] / "guide.md",
@@ -157,6 +175,23 @@ class AdaptLibrarySynthesizerBlock(Block):
         return fetch(params.url, self.fetcher, call)
 
     @op(
+        effect="read",
+        cost="medium",
+        maturity="stable",
+        job="read a local paper",
+        keywords="open local pdf file text pages equations",
+        example=cases.READ[0].args,
+        example_files=cases.READ[0].files,
+        cases=cases.READ,
+        preconditions=[need.path_is_a_paper],
+    )
+    def read_paper(self, params: ReadParams, call: Call) -> PaperPage:
+        """Read a paper on this machine, a page of text at a time, with its exponents and indexes."""
+        from g6.code.adapt_library_synthesizer.papers.reading import read_page
+
+        return read_page(params.path, params.page, call)
+
+    @op(
         effect="external",
         sensitive=True,
         cost="high",
@@ -184,7 +219,10 @@ class AdaptLibrarySynthesizerBlock(Block):
         keywords="implement generate write code library package algorithm from paper synthesize repair llm",
         example={"spec": cases.SPEC, "examples": cases.EXAMPLES},
         cases=cases.BUILD,
+        brief=briefs.evidence_first,
+        checks_run=briefs.checks_run,
         preconditions=[
+            need.examples_are_given,
             *_ORACLE_IS_USABLE,
             need.spec_is_complete,
             need.some_examples_stay_visible,
@@ -194,6 +232,10 @@ class AdaptLibrarySynthesizerBlock(Block):
     )
     def build(self, params: BuildParams, call: Call) -> Built | DryRun:
         """Have the model implement a spec, check it against your examples, and package it with tests."""
+        from g6.code.adapt_library_synthesizer.ops.paths import with_files_read
+
+        params = with_files_read(self, self.build, params, call)
+        need.some_examples_stay_visible(params.examples, params.hold_back)
         if params.dry_run:
             checked = f"check it against {len(params.examples)} example(s)" if params.check else "not run it"
             return DryRun(
@@ -209,31 +251,49 @@ class AdaptLibrarySynthesizerBlock(Block):
         sensitive=True,
         cost="medium",
         maturity="stable",
-        keywords="verify validate test vectors expected outputs oracle property hypothesis mutation coverage",
+        keywords="verify validate test vectors expected outputs oracle property hypothesis mutation coverage "
+        "reference numpy pytorch jax tensor gradient doctest",
         example={"files": cases.FILES, "examples": cases.EXAMPLES},
         cases=cases.CHECK,
-        preconditions=[
-            *_ORACLE_IS_USABLE,
-            need.files_are_within_limits,
-            need.implementation_is_given,
-            need.code_can_run,
-        ],
+        brief=briefs.evidence_first,
+        checks_run=briefs.checks_run,
+        preconditions=_MODULE_CAN_BE_CHECKED,
     )
     def run_checks(self, params: CheckParams, call: Call) -> CheckReport | DryRun:
-        """Run an implementation in the sandbox and compare its results with your examples and properties."""
+        """Run an implementation in the sandbox against your examples, properties and reference."""
+        from g6.code.adapt_library_synthesizer.ops.paths import with_module_read
+        from g6.code.adapt_library_synthesizer.pipeline.own_code import check_own_code
+
+        params, changes = with_module_read(self, self.run_checks, params, call)
+        if params.dry_run:
+            return DryRun(would=f"{briefs.what_would_run(params)}.")
+        return check_own_code(self.backend(params.kind), params, changes, call)
+
+    @op(
+        effect="local_write",
+        sensitive=True,
+        cost="medium",
+        maturity="stable",
+        job="check and package a paper's code",
+        keywords="installable pip own code without model api key provenance",
+        example=cases.PACKAGE[0].args,
+        cases=cases.PACKAGE,
+        brief=briefs.evidence_first,
+        checks_run=briefs.checks_run,
+        preconditions=[*_MODULE_CAN_BE_CHECKED, need.destination_is_vacant_under_a_root],
+        inverse=_remove_package,
+    )
+    def package(self, params: PackageParams, call: Call) -> Packaged | DryRun:
+        """Check code that you wrote and, if it passes, write it as an installable package with its tests."""
+        from g6.code.adapt_library_synthesizer.ops.paths import with_module_read
+        from g6.code.adapt_library_synthesizer.pipeline.own_code import package_own_code
+
+        params, _ = with_module_read(self, self.package, params, call)
         if params.dry_run:
             return DryRun(
-                would=f"Run the {params.kind} in the sandbox on {len(params.examples)} example(s) "
-                f"and {len(params.properties)} property rule(s)."
+                would=f"{briefs.what_would_run(params)} and, if it passes, write {params.destination}."
             )
-        from g6.code.adapt_library_synthesizer.pipeline.checking import check, oracle_from
-
-        artefact = Artefact(params.files, params.imports)
-        verdict = check(self.backend(params.kind), artefact, oracle_from(params), call)
-        report = verdict.report()
-        if refusal := verdict.refusal(report):
-            raise refusal
-        return report
+        return package_own_code(self.backend(params.kind), params, call)
 
     @op(
         effect="local_write",
@@ -271,5 +331,6 @@ def _facts(backend: Backend) -> BackendFacts:
         summary=backend.summary,
         source_files=list(backend.source_files),
         checks=list(backend.checks),
+        example_forms=list(backend.example_forms),
         unavailable=unavailable,
     )

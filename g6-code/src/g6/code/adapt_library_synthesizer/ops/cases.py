@@ -20,6 +20,13 @@ FETCH = [
     Case({"url": "https://www.rfc-editor.org/rfc/rfc4648.txt"}, expect=_PREVIEWED),
     Case({"url": "https://arxiv.org.example/abs/1412.6980"}, refuses="G6_E_HTTP_NOT_ALLOWED"),
 ]
+READ = [
+    Case({"path": "paper.txt"}, files={"paper.txt": "Add them."}, expect={"paper_text": "Add them."}),
+    Case(
+        {"path": "a.html"}, files={"a.html": "2<sup>8</sup>"}, expect={"paper_text": "2^{8}", "last_page": 1}
+    ),
+    Case({"path": "paper.txt"}, files={"paper.txt": " "}, refuses=codes.PAPER_UNREADABLE),
+]
 EXTRACT = [
     Case({"paper_text": "Add the values together."}, expect=_PREVIEWED),
     Case({"paper_text": "Keep the larger value.", "name": "maximum"}, expect=_PREVIEWED),
@@ -36,6 +43,12 @@ CHECK = [
     Case({"files": FILES, "examples": EXAMPLES, "dry_run": False}, expect={"examples": {"passed": 1}}),
     Case({"files": _WRONG_FILES, "examples": EXAMPLES, "dry_run": False}, refuses=codes.EXAMPLE_FAILED),
     Case({"files": FILES, "dry_run": False}, refuses=codes.NO_ORACLE),
+]
+_TO_PACKAGE = {"files": FILES, "examples": EXAMPLES, "name": "sum_values", "destination": "new"}
+PACKAGE = [
+    Case(_TO_PACKAGE, expect=_PREVIEWED),
+    Case(_TO_PACKAGE | {"dry_run": False}, expect={"passed": True}),
+    Case(_TO_PACKAGE | {"files": _WRONG_FILES, "dry_run": False}, refuses=codes.EXAMPLE_FAILED),
 ]
 WRITE = [
     Case({"files": FILES, "destination": "new"}, expect=_PREVIEWED),

@@ -4,8 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from g6.code.adapt_library_synthesizer import codes, file_maps
+from g6.code.adapt_library_synthesizer.contract.params import OracleParams
 from g6.code.adapt_library_synthesizer.extras import require_installed
-from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property
+from g6.code.adapt_library_synthesizer.oracle.backend import Backend
+from g6.code.adapt_library_synthesizer.oracle.examples import Example, Growth, Property
+from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.code.adapt_library_synthesizer.pipeline.configured_caller import ConfiguredCaller
 from g6.core import Call, Refusal, precondition
@@ -15,9 +18,16 @@ from g6.core.sandbox import sandbox_is_available
 if TYPE_CHECKING:
     from g6.code.adapt_library_synthesizer.ops.block import AdaptLibrarySynthesizerBlock as Synthesizer
 
+_PAPER_SUFFIXES = (".pdf", ".html", ".htm", ".xhtml", ".tex", ".md", ".rst", ".txt")
 
-def examples_are_given(examples: list[Example]) -> None:
-    if not examples:
+
+def examples_are_given(
+    examples: list[Example],
+    examples_path: Path | None,
+    reference: dict[str, str],
+    reference_path: Path | None,
+) -> None:
+    if not (examples or examples_path or reference or reference_path):
         raise Refusal(
             codes.NO_ORACLE,
             "There are no examples, so nothing could tell a right implementation from a wrong one.",
@@ -25,8 +35,18 @@ def examples_are_given(examples: list[Example]) -> None:
         )
 
 
-def quotes_are_in_the_paper(examples: list[Example], paper_text: str | None) -> None:
-    if any(example.paper_quote is not None for example in examples):
+def examples_are_given_or_packaged(
+    examples: list[Example],
+    examples_path: Path | None,
+    reference: dict[str, str],
+    reference_path: Path | None,
+    code_path: Path | None,
+) -> None:
+    examples_are_given(examples, examples_path or code_path, reference, reference_path)
+
+
+def quotes_are_in_the_paper(examples: list[Example], paper_text: str | None, paper_path: Path | None) -> None:
+    if not paper_path and any(example.paper_quote is not None for example in examples):
         from g6.code.adapt_library_synthesizer.papers.quotes import require_quotes
 
         require_quotes(examples, paper_text)
@@ -36,18 +56,39 @@ def backend_is_ready(self: "Synthesizer", kind: str, imports: list[str]) -> None
     self.backend(kind).require(imports)
 
 
-def checks_are_supported(self: "Synthesizer", kind: str, properties: list[Property], mutate: bool) -> None:
-    for check, asked_for in (("properties", properties), ("strength", mutate)):
-        if asked_for and check not in self.backend(kind).checks:
+def backend_can_check(
+    self: "Synthesizer",
+    kind: str,
+    examples: list[Example],
+    properties: list[Property],
+    reference: dict[str, str],
+    gradients: bool,
+    growth: Growth | None,
+    mutate: bool,
+) -> None:
+    backend = self.backend(kind)
+    oracle = Oracle(
+        examples, properties, int(mutate), reference=reference, gradients=gradients, growth=growth
+    )
+    for check, asked_for in oracle.optional_checks().items():
+        if asked_for and check not in backend.checks:
             raise Refusal(codes.UNSUPPORTED, f"The `{kind}` backend has no `{check}` check.")
+    for form in sorted(oracle.example_forms().difference(backend.example_forms)):
+        raise Refusal(codes.UNSUPPORTED, f"The `{kind}` backend takes no examples with `{form}`.")
+    if reference:
+        files_are_within_limits(reference)
+        _require_main_file(backend, reference, "reference")
+    backend.require_usable(oracle)
 
 
-def properties_can_run(properties: list[Property]) -> None:
-    if properties:
-        from g6.code.adapt_library_synthesizer.python_module.properties import require_compilable
-
-        require_installed("hypothesis")
-        require_compilable(properties)
+def require_usable(block: "Synthesizer", params: OracleParams) -> None:
+    """The preconditions of an oracle, for one whose files have now been read."""
+    if not (params.examples or any(rule.holds is None for rule in params.properties)):
+        examples_are_given([], None, {}, None)
+    quotes_are_in_the_paper(params.examples, params.paper_text, None)
+    backend_is_ready(block, params.kind, params.imports)
+    fields = ("kind", "examples", "properties", "reference", "gradients", "growth", "mutate")
+    backend_can_check(block, *(getattr(params, name) for name in fields))
 
 
 def code_can_run(dry_run: bool) -> None:
@@ -60,8 +101,15 @@ def built_code_can_run(dry_run: bool, check: bool) -> None:
 
 
 def model_is_set(self: "Synthesizer", dry_run: bool) -> None:
-    if not dry_run and isinstance(self.caller, ConfiguredCaller):
-        self.caller.check()
+    try:
+        if not dry_run and isinstance(self.caller, ConfiguredCaller):
+            self.caller.check()
+    except Refusal as refusal:
+        route = (
+            "Or be the model yourself: `read_paper`, write the code, then `package` (`g6 paper package`), "
+            "which needs none."
+        )
+        raise Refusal(refusal.code, refusal.message, f"{refusal.next or ''} {route}".lstrip()) from None
 
 
 def spec_is_complete(spec: Spec) -> None:
@@ -99,7 +147,7 @@ def paper_can_be_read(self: "Synthesizer", url: str, dry_run: bool) -> None:
 
         require_installed("httpx")
         if is_certainly_pdf(self.fetcher.check(url)):
-            require_installed("pypdf")
+            require_installed("pdfminer")
 
 
 @precondition(by_keys=["files"])
@@ -108,10 +156,26 @@ def files_are_within_limits(files: dict[str, str]) -> None:
 
 
 @precondition(by_keys=["files"])
-def implementation_is_given(self: "Synthesizer", kind: str, files: dict[str, str]) -> None:
-    sources = self.backend(kind).source_files
-    if not any(name in files for name in sources):
-        raise Refusal(codes.BAD_FILES, f"`files` has no {' or '.join(sources)}, which `{kind}` checks.")
+def implementation_is_given(
+    self: "Synthesizer", kind: str, files: dict[str, str], code_path: Path | None
+) -> None:
+    if not code_path:
+        files_are_within_limits(files)
+        _require_main_file(self.backend(kind), files, "files")
+
+
+def _require_main_file(backend: Backend, files: dict[str, str], field: str) -> None:
+    if files.keys().isdisjoint(backend.source_files):
+        names = " or ".join(backend.source_files)
+        raise Refusal(codes.BAD_FILES, f"`{field}` has no {names}, which `{backend.kind}` checks.")
+
+
+def path_is_a_paper(path: Path, call: Call) -> None:
+    """`read_paper` is not sensitive, so it must not become a way to read any file under a root."""
+    if not call.policy.trusted and path.suffix.lower() not in _PAPER_SUFFIXES:
+        raise Refusal(
+            codes.PAPER_UNREADABLE, f"A paper's name must end in one of {', '.join(_PAPER_SUFFIXES)}."
+        )
 
 
 @precondition(vacant=["destination"])

@@ -1,16 +1,21 @@
 """The evidence that checks give."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from g6.code.adapt_library_synthesizer import codes
 from g6.core import Output
+from g6.core.sandbox import Isolation
 
 
 class ExampleFailure(Output):
     index: int = Field(description="The example's place in `examples`, from 0.")
     name: str | None
-    function: str
+    function: str = Field(description="Empty for an example with `run`.")
+    run: str | None = None
     args: list[JsonValue]
     kwargs: dict[str, JsonValue]
     expected: JsonValue
@@ -31,19 +36,32 @@ class Counterexample(Output):
 
 
 class Mutant(Output):
+    file: str
     line: int
     original: str
     mutated: str
 
 
 class Strength(Output):
-    """How well the examples tell the implementation from slightly different ones."""
+    """How well the checks tell the implementation from slightly different ones."""
 
     mutants: int = Field(description="How many were tried, of `possible_mutants`.")
     possible_mutants: int
-    caught: int = Field(description="Those that failed an example, crashed or did not finish.")
+    caught: int = Field(description="Those that failed a check, crashed or did not finish.")
     survivors: list[Mutant] = Field(description="Each needs an example, unless it changes no behaviour.")
-    lines_not_run: list[int] = Field(description="Statements that no example reaches.")
+    lines_not_run: list[int] = Field(description="Statements of the main file that no check reaches.")
+    other_lines_not_run: dict[str, list[int]] = Field({}, description="The same, for its other files.")
+
+
+class Timings(Output):
+    seconds: list[float] = Field(description="Processor time at each size.")
+    exponent: float = Field(description="Time grew as the size to this power: a fit over all the sizes.")
+
+
+class GrowthReport(Output):
+    sizes: list[int]
+    implementation: Timings
+    reference: Timings | None
 
 
 class Score(Output):
@@ -57,3 +75,23 @@ class CheckStatus(Output):
     name: str
     status: Literal["passed", "failed", "not_run"]
     message: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """The outcome of one check, with its evidence."""
+
+    name: str
+    passed: bool
+    message: str
+    code: str = codes.CHECK_FAILED
+    """The refusal's code, if the check failed."""
+    passed_examples: Sequence[int] = ()
+    failures: Sequence[ExampleFailure] = ()
+    counterexamples: Sequence[Counterexample] = ()
+    strength: Strength | None = None
+    isolation: Isolation | None = None
+    largest_error: float | None = None
+    growth: GrowthReport | None = None
+    ran: bool = True
+    """False if it had nothing to run on, which the message then says."""

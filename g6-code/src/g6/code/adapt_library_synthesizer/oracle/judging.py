@@ -1,18 +1,20 @@
 """Judging what a sandboxed run returned. The right answers stay on this side of the sandbox."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.harness.matching import brief, difference
-from g6.code.adapt_library_synthesizer.oracle.backend import CheckResult
-from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property
-from g6.code.adapt_library_synthesizer.oracle.findings import ExampleFailure
+from g6.code.adapt_library_synthesizer.harness import scenarios
+from g6.code.adapt_library_synthesizer.harness.values import brief, kind_of, parts, plain
+from g6.code.adapt_library_synthesizer.oracle.examples import Example, Growth, Property
+from g6.code.adapt_library_synthesizer.oracle.findings import CheckResult, ExampleFailure
 from g6.core.sandbox import Run
 
-_LONGEST_ACTUAL = 10_000
+FAILURES_SHOWN = 20
+_LONGEST_VALUE = 10_000
 _LONGEST_PROBLEM = 900
 
 
@@ -24,10 +26,43 @@ class Oracle:
     properties: Sequence[Property] = ()
     max_mutants: int = 0
     timeout_seconds: float = 10.0
+    reference: Mapping[str, str] = field(default_factory=dict)
+    """The files of a module that is known to be right. They must never reach the artefact's child."""
+    gradients: bool = False
+    growth: Growth | None = None
+    seed: int = 0
+    module_names: Sequence[str] = ()
+    """The names by which examples and properties may import the module."""
+    answers: Mapping[int, Any] = field(default_factory=dict)
+    """The reference's values, by the index of the example that needs one."""
+
+    @cached_property
+    def example_data(self) -> list[dict[str, Any]]:
+        return [example.as_data() for example in self.examples]
 
     def invocations(self) -> list[dict[str, Any]]:
-        """Each example's `function`, `args` and `kwargs`: all that a child may be sent."""
-        return [example.invocation() for example in self.examples]
+        """Each example without its answer: all that a child may be sent."""
+        return list(map(scenarios.invocation_of, self.example_data))
+
+    def optional_checks(self) -> dict[str, bool]:
+        """The checks that run only on request, and whether each is asked for."""
+        return {
+            "properties": any(rule.holds is not None for rule in self.properties),
+            "reference": bool(self.reference),
+            "gradients": self.gradients,
+            "growth": self.growth is not None,
+            "strength": self.max_mutants > 0,
+        }
+
+    def example_forms(self) -> set[str]:
+        """What the examples need of a backend's `example_forms`."""
+        forms = {form for example in self.example_data for form in ("run", "distribution") if form in example}
+        return forms | ({"tagged_values"} if any(map(kind_of, parts(self.example_data))) else set())
+
+    def only(self, indexes: Sequence[int]) -> Self:
+        """The oracle with just those examples."""
+        answers = {new: self.answers[old] for new, old in enumerate(indexes) if old in self.answers}
+        return replace(self, examples=[self.examples[index] for index in indexes], answers=answers)
 
     def judge(self, run: Run) -> CheckResult:
         """The `examples` check, from the JSON Lines that a child wrote to its result channel.
@@ -39,26 +74,80 @@ class Oracle:
         first, *records = run.records() or [{}]
         if first.get("loaded") is not True:
             return _not_loaded(first, run)
-        passed: list[int] = []
-        failures: list[ExampleFailure] = []
-        for index, (example, record) in enumerate(zip(self.examples, records, strict=False)):
-            if problem := _problem(example, record):
-                failures.append(_failure(index, example, problem, record.get("value")))
-            else:
-                passed.append(index)
         total = len(self.examples)
+        problems, largest_error = self._problems(records[:total])
+        passed = [index for index in range(min(total, len(records))) if index not in problems]
+        failures = [
+            self._failure(index, problem, records[index].get("value")) for index, problem in problems.items()
+        ]
         code = codes.EXAMPLE_FAILED if failures else ending_code(run)
         if len(records) < total:
-            failures.append(_failure(len(records), self.examples[len(records)], f"the run {ending(run)}"))
+            failures.append(self._failure(len(records), f"the run {ending(run)}"))
         finished = run.ok and len(records) == total + 1 and records[-1].get("done") is True
         if failures:
             message = f"{describe(failures[0])} {len(passed)} of {total} example(s) passed."
         elif finished:
-            message = f"All {total} example(s) passed."
+            message = f"All {total} example(s) passed.{self._false_alarms()}" if total else "It loads."
         else:
             message = f"After the last example, the run {ending(run)}."
         ok = finished and not failures
-        return CheckResult("examples", ok, message, code, passed, failures, isolation=run.isolation)
+        return CheckResult(
+            "examples",
+            ok,
+            message,
+            code,
+            passed,
+            failures,
+            isolation=run.isolation,
+            largest_error=largest_error,
+        )
+
+    def _problems(self, records: Sequence[dict[str, Any]]) -> tuple[dict[int, str], float | None]:
+        """What is wrong with each failed example, and the largest difference from the reference."""
+        problems: dict[int, str] = {}
+        errors = []
+        for index, (example, record) in enumerate(zip(self.example_data, records, strict=False)):
+            matcher = scenarios.matcher_for(example)
+            answer = self.answers[index] if matcher.computed else None
+            if problem := scenarios.problem_with(example, record, matcher, answer):
+                problems[index] = problem
+            if matcher.computed and "distribution" not in example:
+                errors.append(matcher.largest_error)
+        for session in sessions(self.examples):
+            if session[-1] < len(records) and all("unused" in records[index] for index in session):
+                problems.setdefault(session[0], scenarios.UNUSED)
+        return dict(sorted(problems.items())), max(errors, default=None)
+
+    def _false_alarms(self) -> str:
+        rate = sum(example.distribution.false_alarm for example in self.examples if example.distribution)
+        return f" Right code fails their distributions with a chance of at most {rate:g}." if rate else ""
+
+    def _failure(self, index: int, problem: str, actual: Any = None) -> ExampleFailure:
+        example = self.examples[index]
+        return ExampleFailure(
+            index=index,
+            name=example.name,
+            function=example.function or "",
+            run=example.run,
+            args=list(map(_without_bulk, example.args)),
+            kwargs={name: _without_bulk(value) for name, value in example.kwargs.items()},
+            expected=_readable(self.answers[index])
+            if index in self.answers
+            else _without_bulk(example.expected),
+            raises=example.raises,
+            actual=_readable(actual),
+            problem=problem[:_LONGEST_PROBLEM].encode(errors="backslashreplace").decode(),
+        )
+
+
+def sessions(examples: Sequence[Example]) -> list[list[int]]:
+    """The examples' indexes, with each that `continues` another in the same list."""
+    found: list[list[int]] = []
+    for index, example in enumerate(examples):
+        if not (found and example.continues):
+            found.append([])
+        found[-1].append(index)
+    return found
 
 
 def ending_code(run: Run) -> str:
@@ -80,7 +169,11 @@ def describe(failure: ExampleFailure) -> str:
 def call_text(example: Example | ExampleFailure, width: int = 200) -> str:
     positional = [brief(value, width) for value in example.args]
     named = [f"{name}={brief(value, width)}" for name, value in example.kwargs.items()]
-    return f"{example.function}({', '.join(positional + named)})"
+    if example.run is None:
+        return f"{example.function}({', '.join(positional + named)})"
+    code = example.run.strip()
+    shown = code if len(code) <= width else f"...{code[-width:]}"
+    return f"`{shown}`" + (f" with {', '.join(named)}" if named else "")
 
 
 def _not_loaded(record: dict[str, Any], run: Run) -> CheckResult:
@@ -92,39 +185,13 @@ def _not_loaded(record: dict[str, Any], run: Run) -> CheckResult:
     return CheckResult("examples", False, message, code, isolation=run.isolation)
 
 
-def _problem(example: Example, record: dict[str, Any]) -> str | None:
-    answer = example.answer()
-    wanted = f"it to raise {answer['raises']}" if example.raises else None
-    match record:
-        case {"raised": [raised, *bases], "message": message}:
-            if example.raises and answer["raises"] in (raised, *bases):
-                return None
-            return f"expected {wanted or brief(example.expected)}, but it raised {raised}: {message}"
-        case {"value": value} if _is_finite_json(value):
-            if wanted:
-                return f"expected {wanted}, got {brief(value)}"
-            return difference(example.expected, value, answer.get("tolerance"))
-        case {"error": str(error)} if error:
-            return error
-    return "the run reported no value for it"
+def _without_bulk(value: Any) -> Any:
+    """A large array is described, since a reply is read by a person or a model."""
+    return brief(value) if kind_of(value) == "array" and len(json.dumps(value)) > _LONGEST_VALUE else value
 
 
-def _is_finite_json(value: Any) -> bool:
+def _readable(value: Any) -> Any:
     try:
-        json.dumps(value, allow_nan=False)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def _failure(index: int, example: Example, problem: str, actual: Any = None) -> ExampleFailure:
-    fits = _is_finite_json(actual) and len(json.dumps(actual)) <= _LONGEST_ACTUAL
-    return ExampleFailure(
-        index=index,
-        name=example.name,
-        **example.invocation(),
-        expected=example.expected,
-        raises=example.raises,
-        actual=actual if fits else None,
-        problem=problem[:_LONGEST_PROBLEM].encode(errors="backslashreplace").decode(),
-    )
+        return plain(value) if len(json.dumps(value, allow_nan=False)) <= _LONGEST_VALUE else None
+    except (ValueError, TypeError, LookupError, RecursionError):
+        return None

@@ -19,21 +19,28 @@ _CONVERTED_PAPER = b"ltx_document"
 def fetch(url: str, fetcher: Fetcher, call: Call) -> Paper:
     call.progress(0, 2, "Downloading the paper")
     arxiv = _ARXIV.fullmatch(fetcher.check(url))
-    download = _from_arxiv(arxiv["id"], fetcher, call) if arxiv else fetcher.get(url, call.check_cancelled)
+    if arxiv:
+        download, notes = _from_arxiv(arxiv["id"], fetcher, call)
+    else:
+        download, notes = fetcher.get(url, call.check_cancelled), []
     call.progress(1, 2, "Extracting its text")
-    return read_document(download, call)
+    paper = read_document(download, call)
+    return paper.model_copy(update={"notes": notes + paper.notes})
 
 
 def is_certainly_pdf(url: str) -> bool:
     return url.lower().endswith(".pdf") and not _ARXIV.fullmatch(url)
 
 
-def _from_arxiv(identifier: str, fetcher: Fetcher, call: Call) -> Download:
+def _from_arxiv(identifier: str, fetcher: Fetcher, call: Call) -> tuple[Download, list[str]]:
+    """The paper, and why it is the PDF if it is."""
     try:
         page = fetcher.get(f"https://arxiv.org/html/{identifier}", call.check_cancelled)
-    except Refusal:
-        call.check_cancelled()
-    else:
         if _CONVERTED_PAPER in page.content:
-            return page
-    return fetcher.get(f"https://arxiv.org/pdf/{identifier}", call.check_cancelled)
+            return page, []
+        cause = "arXiv gave another page for it."
+    except Refusal as refusal:
+        call.check_cancelled()
+        cause = refusal.message
+    note = f"This is the PDF, since the HTML version with the equations' LaTeX could not be had: {cause}"
+    return fetcher.get(f"https://arxiv.org/pdf/{identifier}", call.check_cancelled), [note]

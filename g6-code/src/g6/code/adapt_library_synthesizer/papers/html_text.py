@@ -30,7 +30,7 @@ _MATHML = {
 }
 
 
-def html_text(html: str, call: Call) -> tuple[str, list[str]]:
+def html_text(html: str, call: Call, max_characters: int = MAX_CHARACTERS) -> tuple[str, list[str]]:
     """The text, read until it is past the limit, and notes on what may be missing."""
     page = _Page()
     # The last tag flushes trailing text; `close` can take quadratic time on broken markup.
@@ -38,10 +38,10 @@ def html_text(html: str, call: Call) -> tuple[str, list[str]]:
     for start in range(0, len(html), _CHUNK):
         call.check_cancelled()
         page.feed(html[start : start + _CHUNK])
-        if len(page.text()) > MAX_CHARACTERS:
+        if len(page.text()) > max_characters:
             break
     notes = [f"This page may be only an abstract; it links the PDF {page.pdf_url}"] if page.pdf_url else []
-    if page.is_inside_markup() and len(page.text()) <= MAX_CHARACTERS:
+    if page.is_inside_markup() and len(page.text()) <= max_characters:
         notes.append("The page has an element or comment that is never closed; the text after it is missing.")
     return page.text(), notes
 

@@ -2,6 +2,9 @@
 
 MAX_BYTES = 25 * 1024 * 1024
 MAX_CHARACTERS = 200_000
+"""As much as is sent to a model, or returned in one reply."""
+MAX_PAGED_CHARACTERS = 2_000_000
+CHARACTERS_A_PAGE = 16_000
 MAX_PAGES = 500
 
 HOSTS = (
@@ -13,6 +16,7 @@ HOSTS = (
     "drops.dagstuhl.de",
     "eprint.iacr.org",
     "hal.science",
+    "idp.springer.com",
     "ieeexplore.ieee.org",
     "ietf.org",
     "jmlr.org",

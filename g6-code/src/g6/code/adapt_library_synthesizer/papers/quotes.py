@@ -19,6 +19,8 @@ _WORD_BREAK = "\x01"
 _HYPHEN_BREAK = "\x02"
 """Stands for any other end-of-line hyphen, which stays: SHA-256, x-y."""
 _WITHOUT_GAPS = str.maketrans("", "", f" -{_WORD_BREAK}{_HYPHEN_BREAK}")
+_SCRIPT_CHARACTERS = {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱ", "_": "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₖₘₙₜ"}
+_SCRIPT = r"(?:\{[^{}]{1,80}\}|-?[^\W_]{1,80})"
 _LINE_END = r"[ \t]*[\r\n]\s*"
 
 
@@ -58,11 +60,21 @@ def require_quotes(examples: Sequence[Example], paper_text: str | None) -> None:
 
 
 def _normalised(text: str) -> str:
-    text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+    text = _with_plain_scripts(unicodedata.normalize("NFC", text)).translate(_TYPOGRAPHY)
     text = re.sub(rf"\xad(?:{_LINE_END})?", "", text)
     text = re.sub(rf"(?<=[^\W\d_]{{2}})-{_LINE_END}(?=[^\W\d_])", _WORD_BREAK, text)
     text = re.sub(rf"(?<=\w)-{_LINE_END}(?=\w)", _HYPHEN_BREAK, text)
     return " ".join(text.split())
+
+
+def _with_plain_scripts(text: str) -> str:
+    """`2¹⁶` and `2^{16}` as `2^16`, and `x^2_i` as `x_i^2`. Braces stay where the meaning needs them."""
+    for sign, characters in _SCRIPT_CHARACTERS.items():
+        text = re.sub(f"[{characters}]+", rf"{sign}{{\g<0>}}", text).translate(
+            {ord(character): unicodedata.normalize("NFKC", character) for character in characters}
+        )
+    text = re.sub(rf"(\^{_SCRIPT})(_{_SCRIPT})", r"\2\1", text)
+    return re.sub(r"(?<=[\^_])\{([-−]?[^\W_]{1,80})\}(?![^\W_])", r"\1", text)
 
 
 def _pattern(quote: str) -> str:

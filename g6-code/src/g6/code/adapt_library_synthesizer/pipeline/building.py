@@ -1,24 +1,23 @@
 """Build, repair from the visible failures, then score seen and held-back examples apart."""
 
-import hashlib
-import json
 from dataclasses import replace
-from importlib import metadata
 
 from g6.code.adapt_library_synthesizer import codes, file_maps
 from g6.code.adapt_library_synthesizer.contract.params import BuildParams
 from g6.code.adapt_library_synthesizer.contract.replies import Built
-from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, BuildJob, CheckResult
+from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend, BuildJob
+from g6.code.adapt_library_synthesizer.oracle.findings import CheckResult
 from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
 from g6.code.adapt_library_synthesizer.pipeline import prompts
-from g6.code.adapt_library_synthesizer.pipeline.checking import Verdict, check, oracle_from
-from g6.code.adapt_library_synthesizer.pipeline.consulting import Consultation, Draft, digest
+from g6.code.adapt_library_synthesizer.pipeline.checking import CheckLog, check, oracle_from
+from g6.code.adapt_library_synthesizer.pipeline.consulting import Consultation, Draft
 from g6.code.adapt_library_synthesizer.pipeline.holdout import held_back_indexes
+from g6.code.adapt_library_synthesizer.pipeline.packages import with_package
+from g6.code.adapt_library_synthesizer.pipeline.private_examples import with_private_examples
 from g6.core import Call, Refusal
 from g6.core.llm import LLMCaller
 
-PROVENANCE_FILE = "provenance.json"
-PROVENANCE_VERSION = 1
+_NOT_THE_MODELS_FAULT = (codes.BAD_PROPERTY, codes.BAD_REFERENCE)
 
 
 class _Author:
@@ -35,10 +34,8 @@ class _Author:
         spec, visible = self._params.spec, self._visible
 
         def ask(language: str) -> str:
-            prompt, messages = (
-                prompts.BUILD,
-                prompts.implementation(language, spec, visible.examples, visible.properties),
-            )
+            prompt = prompts.BUILD
+            messages = prompts.implementation(language, spec, visible, self._backend.interface(visible))
             if failed and self.drafts:
                 prompt = prompts.REPAIR
                 messages += prompts.repair([draft.implementation for draft in self.drafts], failed)
@@ -51,10 +48,12 @@ class _Author:
 
 
 def build(backend: Backend, caller: LLMCaller, params: BuildParams, call: Call) -> Built:
-    oracle = oracle_from(params)
+    oracle = oracle_from(params, params.spec.name)
+    if params.check:
+        oracle = backend.consult_reference(oracle, params.imports, call)
     held_back = set(held_back_indexes(params.examples, params.hold_back))
     seen = [index for index in range(len(params.examples)) if index not in held_back]
-    visible = replace(oracle, examples=[params.examples[index] for index in seen], max_mutants=0)
+    visible = replace(oracle.only(seen), max_mutants=0, growth=None)
     model = Consultation(caller, call)
     author = _Author(backend, params, visible, model)
     # A backend's own progress would make the count run backwards in each round.
@@ -67,7 +66,7 @@ def build(backend: Backend, caller: LLMCaller, params: BuildParams, call: Call) 
     interruption = ""
     while params.check and repairs < params.repair_rounds:
         failed = check(backend, artefact, visible, quiet).failed
-        if not failed or failed.code == codes.BAD_PROPERTY:
+        if not failed or failed.code in _NOT_THE_MODELS_FAULT:
             break
         call.progress(repairs + 1, steps, f"Repair round {repairs + 1}: the `{failed.name}` check failed")
         try:
@@ -79,20 +78,24 @@ def build(backend: Backend, caller: LLMCaller, params: BuildParams, call: Call) 
         repairs += 1
 
     call.progress(steps - 1, steps, "Checking the implementation")
-    verdict = check(backend, artefact, oracle, quiet) if params.check else Verdict(backend, oracle)
+    log = CheckLog(backend, oracle)
+    if params.check:
+        log = with_private_examples(
+            check(backend, artefact, oracle, quiet), artefact, params.spec.name, quiet
+        )
     built = Built(
-        **dict(verdict.report()),
-        files={**backend.package(artefact, params.spec, params.examples), **artefact.files},
+        **dict(log.report()),
+        files=dict(artefact.files),
         imports=list(artefact.imports),
-        seen=verdict.score(seen),
-        held_back=verdict.score(held_back),
+        seen=log.score(seen),
+        held_back=log.score(held_back),
         held_back_indexes=sorted(held_back),
         repairs=repairs,
         smoke_tests=author.drafts[-1].smoke_tests if author.drafts else None,
         model_calls=model.record,
     )
-    built = built.model_copy(update={"files": built.files | {PROVENANCE_FILE: _provenance(built, params)}})
-    if refusal_of_checks := verdict.refusal(built):
+    built = with_package(built, backend, oracle, params.spec, params.origin)
+    if refusal_of_checks := log.refusal(built):
         raise _explained(refusal_of_checks, built, interruption)
     file_maps.encode(built.files)
     return built
@@ -107,20 +110,3 @@ def _explained(refusal: Refusal, built: Built, interruption: str) -> Refusal:
             built,
         )
     return Refusal(refusal.code, refusal.message + interruption, refusal.next, built)
-
-
-def _provenance(built: Built, params: BuildParams) -> str:
-    evidence = built.model_dump(mode="json", exclude={"files", "failures", "counterexamples", "failure_mode"})
-    record = {
-        "format_version": PROVENANCE_VERSION,
-        "g6_version": metadata.version("g6-code"),
-        "origin": params.origin,
-        "spec": params.spec.model_dump(mode="json"),
-        "examples_sha256": digest([example.invocation() | example.answer() for example in params.examples]),
-        "properties": [rule.model_dump() for rule in params.properties],
-        "files_sha256": {
-            name: hashlib.sha256(text.encode()).hexdigest() for name, text in built.files.items()
-        },
-        **evidence,
-    }
-    return json.dumps(record, indent=2) + "\n"

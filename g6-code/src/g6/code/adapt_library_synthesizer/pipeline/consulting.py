@@ -1,7 +1,5 @@
 """Asking the model for a spec or for code, and keeping the record of each call."""
 
-import hashlib
-import json
 import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self, TypeVar
@@ -12,6 +10,7 @@ from g6.code.adapt_library_synthesizer import codes
 from g6.code.adapt_library_synthesizer.contract.replies import ModelCall, ProposedSpec
 from g6.code.adapt_library_synthesizer.oracle.spec import Spec
 from g6.code.adapt_library_synthesizer.pipeline import prompts
+from g6.code.adapt_library_synthesizer.pipeline.packages import digest
 from g6.core import Call, Code
 from g6.core.llm import LLMCaller, LLMRequest, ask_for
 from g6.core.llm.codes import BAD_REPLY
@@ -70,7 +69,7 @@ class Consultation:
         shape: type[Shape],
         malformed: Code = BAD_REPLY,
     ) -> Shape:
-        request = LLMRequest(messages, temperature=0, check_cancelled=self._call.check_cancelled)
+        request = LLMRequest(messages, check_cancelled=self._call.check_cancelled)
         answer = ask_for(self._caller, request, shape, malformed=malformed)
         self.record.append(
             ModelCall(
@@ -93,7 +92,3 @@ def propose_spec(caller: LLMCaller, paper_text: str, name: str | None, call: Cal
     )
     spec = Spec.model_validate(proposal.model_dump() | {"name": name or proposal.name})
     return ProposedSpec(spec=spec, model_calls=consultation.record)
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

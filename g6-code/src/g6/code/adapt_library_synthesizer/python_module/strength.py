@@ -1,18 +1,22 @@
-"""The `strength` check: which lines and mutants the examples don't catch. A miss is advice, not failure."""
+"""The `strength` check: the lines and mutants that the other checks miss. A miss is advice, not failure."""
 
 import ast
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from g6.code.adapt_library_synthesizer import codes
-from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, CheckResult
-from g6.code.adapt_library_synthesizer.oracle.findings import Mutant, Strength
-from g6.code.adapt_library_synthesizer.oracle.judging import Oracle
+from g6.code.adapt_library_synthesizer.oracle.findings import CheckResult, Mutant, Strength
 from g6.code.adapt_library_synthesizer.python_module.mutants import Mutation, mutations, sites
-from g6.code.adapt_library_synthesizer.python_module.running import SOURCE_FILE, run_examples
-from g6.code.adapt_library_synthesizer.python_module.source_checks import parse
-from g6.core import Call
+from g6.code.adapt_library_synthesizer.python_module.running import Child
+from g6.code.adapt_library_synthesizer.python_module.searches import (
+    check_properties,
+    compare_on_generated_inputs,
+)
+from g6.code.adapt_library_synthesizer.python_module.sources import SOURCE_FILE, parse
+
+Item = TypeVar("Item")
 
 _TRACING_SLOWDOWN = 20
 _MUTANT_SLOWDOWN = 4
@@ -20,50 +24,70 @@ _SPARE_CPU_SECONDS = 0.2
 _LONGEST_FRAGMENT = 160
 
 
-def measure_strength(artefact: Artefact, oracle: Oracle, call: Call) -> CheckResult:
-    tree = parse(artefact.files[SOURCE_FILE])
+def measure_strength(child: Child) -> CheckResult:
+    trees = {name: parse(source) for name, source in child.files.items()}
     try:
-        regenerated = ast.unparse(tree)
+        regenerated = {name: ast.unparse(tree) for name, tree in trees.items()}
     except RecursionError:
         return CheckResult("strength", False, "An expression is too deep to mutate.", codes.UNSUPPORTED)
-    patient = replace(oracle, timeout_seconds=oracle.timeout_seconds * _TRACING_SLOWDOWN)
-    traced = run_examples(artefact, patient, call, trace=True)
+    oracle = child.oracle
+    patient = replace(
+        child, oracle=replace(oracle, timeout_seconds=oracle.timeout_seconds * _TRACING_SLOWDOWN)
+    )
+    traced = replace(patient, trace=True, runs=[])
     # Mutants are regenerated source, so each would look caught if the unchanged tree did not pass.
-    baseline = run_examples(replace(artefact, files={SOURCE_FILE: regenerated}), oracle, call)
-    for run in (traced, baseline):
-        if not (again := oracle.judge(run)).passed:
-            return replace(again, name="strength", message=f"It failed when run again. {again.message}")
-    lines_run = traced.records()[-1]["lines"]
-    cpu_seconds = _SPARE_CPU_SECONDS + _MUTANT_SLOWDOWN * baseline.records()[-1]["cpu_seconds"]
+    baseline = replace(patient, files=regenerated, runs=[])
+    for unchanged in (traced, baseline):
+        if failed := _first_failure(unchanged):
+            return replace(failed, name="strength", message=f"It failed when run again. {failed.message}")
+    reports = [run.records()[-1] for run in traced.runs]
+    lines_run = {name: sorted({n for each in reports for n in each["lines"].get(name, [])}) for name in trees}
+    slowest = max(run.records()[-1]["cpu_seconds"] for run in baseline.runs)
 
-    def survives(mutation: Mutation) -> bool:
-        if not _ran(mutation.site.statement, lines_run):
+    def survives(name: str, mutation: Mutation) -> bool:
+        if not _ran(mutation.site.statement, lines_run[name]):
             return True
-        mutant = replace(artefact, files={SOURCE_FILE: mutation.source(tree)})
-        return oracle.judge(run_examples(mutant, patient, call, cpu_seconds=cpu_seconds)).passed
+        files = {**child.files, name: mutation.source(trees[name])}
+        cpu_seconds = _SPARE_CPU_SECONDS + _MUTANT_SLOWDOWN * slowest
+        return not _first_failure(replace(patient, files=files, cpu_seconds=cpu_seconds, runs=[]))
 
-    found = sites(tree)
-    possible = mutations(found)
+    found = {name: sites(tree) for name, tree in trees.items()}
+    possible = [(name, mutation) for name in trees for mutation in mutations(found[name])]
     tried = _spread(possible, oracle.max_mutants)
     survivors = []
-    for number, mutation in enumerate(tried):
-        call.progress(number + 2, len(tried) + 2, "Running mutants")
-        if survives(mutation):
-            survivors.append(_mutant(mutation))
+    for number, (name, mutation) in enumerate(tried):
+        child.call.progress(number + 2, len(tried) + 2, "Running mutants")
+        if survives(name, mutation):
+            survivors.append(_mutant(name, mutation))
+    missed = {
+        name: sorted(
+            {site.statement.lineno for site in found[name] if not _ran(site.statement, lines_run[name])}
+        )
+        for name in trees
+    }
     strength = Strength(
         mutants=len(tried),
         possible_mutants=len(possible),
         caught=len(tried) - len(survivors),
         survivors=survivors,
-        lines_not_run=sorted(
-            {site.statement.lineno for site in found if not _ran(site.statement, lines_run)}
-        ),
+        lines_not_run=missed[SOURCE_FILE],
+        other_lines_not_run={name: lines for name, lines in missed.items() if lines and name != SOURCE_FILE},
     )
     message = (
-        f"The examples catch {strength.caught} of {strength.mutants} mutant(s) "
-        f"and miss {len(strength.lines_not_run)} line(s)."
+        f"The checks catch {strength.caught} of {strength.mutants} mutant(s) "
+        f"and miss {sum(map(len, missed.values()))} line(s)."
     )
     return CheckResult("strength", True, message, strength=strength)
+
+
+def _first_failure(child: Child) -> CheckResult | None:
+    def results() -> Iterator[CheckResult | None]:
+        yield child.oracle.judge(child.observe(child.oracle.invocations()))
+        if child.oracle.optional_checks()["properties"]:
+            yield check_properties(child, shrink=False)
+        yield compare_on_generated_inputs(child, shrink=False)
+
+    return next((result for result in results() if result and not result.passed), None)
 
 
 def _ran(statement: ast.stmt, lines_run: Sequence[int]) -> bool:
@@ -71,14 +95,15 @@ def _ran(statement: ast.stmt, lines_run: Sequence[int]) -> bool:
     return following < len(lines_run) and lines_run[following] <= (statement.end_lineno or statement.lineno)
 
 
-def _spread(possible: Sequence[Mutation], most: int) -> list[Mutation]:
+def _spread(possible: Sequence[Item], most: int) -> list[Item]:
     count = min(most, len(possible))
     return [possible[index * len(possible) // count] for index in range(count)]
 
 
-def _mutant(mutation: Mutation) -> Mutant:
+def _mutant(file: str, mutation: Mutation) -> Mutant:
     node = mutation.site.node
     return Mutant(
+        file=file,
         line=node.lineno,
         original=ast.unparse(node)[:_LONGEST_FRAGMENT],
         mutated=ast.unparse(mutation.replacement)[:_LONGEST_FRAGMENT],

@@ -1,0 +1,2 @@
+def gap(a, b):
+    return abs(a - b)

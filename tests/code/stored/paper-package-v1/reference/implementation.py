@@ -1,0 +1,2 @@
+def gap(a, b):
+    return max(a, b) - min(a, b)
