@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError, PDFPasswordIncorrect
-from pdfminer.pdffont import PDFUnicodeNotDefined
+from pdfminer.pdffont import PDFType3Font, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
@@ -98,6 +98,7 @@ class GlyphCollector(PDFTextDevice):
         super().__init__(resources)
         self.page = PageText()
         self.unknown_glyphs = 0
+        self.has_bitmap_fonts = False
 
     def render_char(
         self,
@@ -116,6 +117,7 @@ class GlyphCollector(PDFTextDevice):
         except PDFUnicodeNotDefined:
             text = "\ufffd"
             self.unknown_glyphs += 1
+        self.has_bitmap_fonts |= isinstance(font, PDFType3Font) and not font.unicode_map
         a, b, c, d, x, y = mult_matrix((1, 0, 0, 1, 0, rise), matrix)
         if width := math.hypot(a, b):
             start, height = (x * a + y * b) / width, (y * a - x * b) / width
@@ -141,7 +143,8 @@ def extract(max_pages: int, max_characters: int) -> dict[str, Any]:
             room -= len(texts[-1])
             if room <= 0:
                 break
-    return {"pages": len(pages), "texts": texts, "unknown_glyphs": collector.unknown_glyphs}
+    doubts = {"unknown_glyphs": collector.unknown_glyphs, "has_bitmap_fonts": collector.has_bitmap_fonts}
+    return {"pages": len(pages), "texts": texts, "doubts": doubts}
 
 
 def main() -> None:

@@ -30,8 +30,8 @@ def pdf_text(content: bytes, max_characters: int, call: Call) -> tuple[str, int,
             raise Refusal(codes.PDF_ENCRYPTED, f"The PDF is encrypted: {reason}.", "Use an unlocked copy.")
         case [{"pages": int(pages)}] if pages > MAX_PAGES:
             raise Refusal(codes.TOO_LARGE, f"The PDF has more pages than the limit of {MAX_PAGES}.")
-        case [{"pages": int(pages), "texts": list(texts), "unknown_glyphs": int(unknown_glyphs)}] if pages:
-            return "\n".join(texts), pages, _notes(texts, unknown_glyphs)
+        case [{"pages": int(pages), "texts": list(texts), "doubts": dict(doubts)}] if pages:
+            return "\n".join(texts), pages, _notes(texts, **doubts)
         case [{"pages": 0}]:
             raise Refusal(codes.PAPER_UNREADABLE, "The PDF is damaged: it has no pages.")
         case [{"error": str(error)}]:
@@ -39,7 +39,7 @@ def pdf_text(content: bytes, max_characters: int, call: Call) -> tuple[str, int,
     raise Refusal(codes.PAPER_UNREADABLE, f"The PDF could not be read: its parser {run.explain()}.")
 
 
-def _notes(texts: list[str], unknown_glyphs: int) -> list[str]:
+def _notes(texts: list[str], unknown_glyphs: int, has_bitmap_fonts: bool) -> list[str]:
     empty = [str(number) for number, text in enumerate(texts, 1) if not text.strip()]
     if len(empty) == len(texts):
         raise Refusal(
@@ -50,6 +50,8 @@ def _notes(texts: list[str], unknown_glyphs: int) -> list[str]:
     notes = ["Text from a PDF can lose the layout of equations and tables, such as a fraction's bar."]
     if unknown_glyphs:
         notes.append(f"Its fonts don't say what {unknown_glyphs:,} symbol(s) are; each is shown as \ufffd.")
+    if has_bitmap_fonts:
+        notes.append("It has bitmap fonts, in which a symbol may be read as another: TeX's ∈ as 2, say.")
     if empty:
         named = ", ".join(empty[:_EMPTY_PAGES_NAMED])
         notes.append(f"{len(empty)} page(s) have no text and may be images: {named}.")
