@@ -106,7 +106,7 @@ def draft(generator, url):
 
 
 def test_the_generators_are_registered_with_names_that_fit_a_database_name():
-    assert [key for key, kind in REGISTRY.items() if kind.service == "postgres"] == KEYS
+    assert [key for key, kind in REGISTRY.items() if kind.service == "postgres"] == [*KEYS, "pg_composed"]
     for kind in GENERATORS:
         assert len(f"mcpmark_synth_{kind.key}_1000000_{kind.task_id()}_20260101120000") <= 63
 

@@ -52,7 +52,7 @@ def g6_task_generators() -> list[type]:
 
 @hookimpl
 def g6_task_parts() -> list[object]:
-    from synth.composing.parts import PARTS
+    from synth.composing.parts.builtin import PARTS
     from synth.composing.worlds.builtin import WORLDS
 
     return [*PARTS, *WORLDS]

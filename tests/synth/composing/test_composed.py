@@ -17,7 +17,8 @@ from synth import generate_tasks
 from synth.composing import handbook
 from synth.composing.checking.reading import read_entries
 from synth.composing.generator import Composed
-from synth.composing.parts import PARTS, selecting
+from synth.composing.parts import selecting
+from synth.composing.parts.builtin import PARTS
 from synth.composing.parts.delivering import PARTS as DELIVERIES
 from synth.composing.worlds.builtin import WORLDS
 from synth.composing.worlds.formats import FORMATS

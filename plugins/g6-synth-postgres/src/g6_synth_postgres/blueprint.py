@@ -31,10 +31,10 @@ def preparer_text(blueprint: PostgresBlueprint) -> str:
     return _script([loading, furnishing], data, f"{prepare} or furnish(FURNISHINGS)")
 
 
-def verifier_text(verifier: ModuleType, tables: Sequence[Table], rules: Rules) -> str:
-    """`verify.py`, from a module that has `check(db, tables, rules)`."""
+def verifier_text(verifier: ModuleType, tables: Sequence[Table], rules: Rules, *more: ModuleType) -> str:
+    """`verify.py`, from a module that has `check(db, tables, rules)`. `more` are inlined too."""
     constants = data_text(tables) + render_constants({"RULES": rules})
-    return _script([verdict, verifier], constants, "print_verdict(check, TABLES, RULES)")
+    return _script([verdict, verifier, *more], constants, "print_verdict(check, TABLES, RULES)")
 
 
 def _script(modules: Sequence[ModuleType], constants: str, call: str) -> str:

@@ -5,9 +5,10 @@ from g6.core import hookimpl
 
 @hookimpl
 def g6_task_generators() -> list[type]:
+    from g6_synth_postgres.composed.generator import PgComposed
     from g6_synth_postgres.generators import GENERATORS
 
-    return list(GENERATORS)
+    return [*GENERATORS, PgComposed]
 
 
 @hookimpl

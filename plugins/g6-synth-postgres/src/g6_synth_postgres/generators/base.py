@@ -74,7 +74,7 @@ class PostgresGenerator(BlueprintGenerator):
         return PostgresBlueprint(
             state=tables,
             furnishings=_tidied(self.furnishings(rules)),
-            description=_description(self.wording(rules), rng),
+            description=description(self.wording(rules), rng),
             verifier=verifier_text(self.verifier, tables, rules),
             solution=_tidied(self.solve(rules)) + "\n",
             near_misses=self.near_misses(rules),
@@ -90,7 +90,7 @@ class PostgresGenerator(BlueprintGenerator):
         return {name: solution.replace(old, new) for name, (old, new) in edits.items()}
 
 
-def _description(wording: Wording, rng: Random) -> str:
+def description(wording: Wording, rng: Random) -> str:
     steps = "\n".join(f"{number}. {step}" for number, step in enumerate(filter(None, wording.steps), 1))
     title, opening = rng.choice(wording.titles), rng.choice(wording.openings)
     return f"# {title}\n\n{opening}\n\n## Steps\n\n{steps}\n\n{_GROUND_RULES}"
