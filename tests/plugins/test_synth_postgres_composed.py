@@ -4,12 +4,12 @@ from contextlib import closing
 from random import Random
 
 import pytest
-
-from g6.core import Call, Refusal
 from g6_synth_postgres import mcp_server
 from g6_synth_postgres import server as servers
 from g6_synth_postgres.composed.generator import PgComposed
 from g6_synth_postgres.selfcheck import examine
+
+from g6.core import Call, Refusal
 from support.programs import unavailable
 from synth import generate_tasks
 from synth.composing.catalogue import installed
@@ -33,8 +33,10 @@ def server():
 @pytest.mark.slow
 def test_every_step_that_has_sql_agrees_with_its_verifier_piece(server):
     untried = {step.key for step in installed().steps} - WITHOUT_SQL
-    for seed in range(400):
-        blueprint = PgComposed().blueprint(Content(Random(seed)), Random(seed))
+    for seed in range(2000):
+        blueprint = PgComposed.at(["easy", "standard"][seed % 2]).blueprint(
+            Content(Random(seed)), Random(seed)
+        )
         chain = blueprint.meta["structure"]["chain"]
         assert WITHOUT_SQL.isdisjoint(chain)
         if untried.intersection(chain):
