@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from synth.composing import describing
 from synth.composing.archive import Archive, make_mess, register_path, register_text
 from synth.composing.catalogue import Catalogue
-from synth.composing.chain import Chain, Link, draw_any_chain, draw_chain, draw_outline, linked
+from synth.composing.chain import Chain, draw_any_chain, draw_chain, draw_outline, linked
 from synth.composing.documents import TITLES, Filed, Papers, write_papers
 from synth.composing.handbook import draft_procedure
 from synth.composing.levels import Level
@@ -35,6 +35,14 @@ class Quarter(DateWindow):
         return {"left out": None, "taken by folder": replace(self, column=FILED)}
 
 
+class Assignment(NamedTuple):
+    """A procedure to carry out for a quarter, and the documents that hold it."""
+
+    quarter: Quarter
+    filed: Filed
+    papers: Papers
+
+
 @dataclass(frozen=True)
 class Composition:
     chain: Chain
@@ -45,17 +53,8 @@ class Composition:
     description: str
     files: Mapping[str, str]
     near_misses: Mapping[str, Outcome]
-    filed: Filed | None = None
-    papers: Papers | None = None
-    """With `filed`, the documents that hold the chain, unless the description does."""
-
-    @property
-    def quarter(self) -> Quarter | None:
-        opening = self.chain.links[0].step
-        return opening if isinstance(opening, Quarter) else None
-
-    def structure(self) -> dict[str, Any]:
-        return structure_of(self.chain, self.plantings)
+    assignment: Assignment | None = None
+    """Where the chain is, if the description doesn't state it."""
 
 
 def structure_of(chain: Chain, plantings: Sequence[Planting] = ()) -> dict[str, Any]:
@@ -67,7 +66,8 @@ def structure_of(chain: Chain, plantings: Sequence[Planting] = ()) -> dict[str, 
 
 def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Composition:
     facts = populate(rng.choice(parts.worlds), level.size, llm, rng)
-    opening = [_quarter(facts, rng)] if level.handbook else []
+    quarter = _quarter(facts, rng) if level.handbook else None
+    opening = [linked(quarter, facts.table, facts, [quarter.column])] if quarter else []
     chain = draw_chain(facts, draw_outline(level, rng), level, parts, rng, opening)
     scope = opening[0].after.rows if opening else facts.table.rows
     plantings, near_misses = make_mess(chain, scope, level, parts.messes, rng)
@@ -83,7 +83,7 @@ def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Compos
     for name, register in (registers | (references if level.handbook else {})).items():
         files[register_path(name)] = register_text(register)
 
-    if not level.handbook:
+    if not quarter:
         steps = [rng.choice(link.step.wordings(link.before, facts)) for link in chain.links]
         steps.append(rng.choice(chain.delivery.wordings(chain.result, facts)))
         description = describing.recipe(facts, record_rules, steps, rng)
@@ -98,19 +98,18 @@ def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Compos
     papers = write_papers(facts, procedures, record_rules, llm, rng)
     files |= {path: text for each in chains for path, text in each.delivery.files().items()} | papers.files
     near_misses |= procedures[0].procedure.near_misses
-    description = describing.goal(facts, titles[0], opening[0].step, rng)  # type: ignore[arg-type]
-    return Composition(
-        chain, plantings, archive, registers, description, files, near_misses, procedures[0], papers
-    )
+    description = describing.goal(facts, titles[0], quarter, rng)
+    assignment = Assignment(quarter, procedures[0], papers)
+    return Composition(chain, plantings, archive, registers, description, files, near_misses, assignment)
 
 
-def _quarter(facts: Facts, rng: Random) -> Link:
+def _quarter(facts: Facts, rng: Random) -> Quarter:
     """A calendar quarter with records before and after it."""
     rows = facts.table.rows
     day = date.fromisoformat(rows[int(len(rows) * rng.uniform(0.25, 0.7))]["date"])
     first = day.replace(month=(day.month - 1) // 3 * 3 + 1, day=1).isoformat()
     last = later(later(first, 95)[:8] + "01", -1)
-    return linked(Quarter("date", first, last), facts.table, facts, ["date"])
+    return Quarter("date", first, last)
 
 
 def _other_chains(chain: Chain, level: Level, parts: Catalogue, rng: Random) -> list[Chain]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from synth.composing import documents
 from synth.composing.archive import register_path
 from synth.composing.chain import Link
-from synth.composing.composition import Composition
+from synth.composing.composition import Composition, Quarter
 from synth.composing.documents import Filed, Papers
 from synth.composing.handbook import Notice
 from synth.composing.tables import MEMBERS, Row
@@ -14,10 +14,14 @@ from synth.services.filesystem.reasoning import Inquiry, Reasoning
 
 
 def narrate(composition: Composition) -> Reasoning:
-    chain, filed, papers = composition.chain, composition.filed, composition.papers
+    chain = composition.chain
     world = chain.facts.world
-    if filed and papers:
-        inquiries = [*_finding_the_rules(composition, filed, papers), *_reading_the_period(composition)]
+    if composition.assignment:
+        quarter, filed, papers = composition.assignment
+        inquiries = [
+            *_finding_the_rules(composition, filed, papers),
+            *_reading_the_period(composition, quarter),
+        ]
         labels = ["The period", *(f"Clause {number}" for number, _ in filed.procedure.in_force)]
     else:
         inquiries = [
@@ -90,18 +94,17 @@ def _standing(notice: Notice, others: Sequence[Notice], numbers: Mapping[Notice,
     latest = min(rivals, key=lambda each: each.begins)
     if latest is not notice:
         return f"counts, but {numbers[latest]} came into force later"
-    return f"counts, and {'words' if notice.words else 'strikes out'} clause {notice.clause}"
+    return f"counts, and {'gives the words of' if notice.words else 'strikes out'} clause {notice.clause}"
 
 
-def _reading_the_period(composition: Composition) -> Iterator[Inquiry]:
-    chain, quarter = composition.chain, composition.quarter
+def _reading_the_period(composition: Composition, quarter: Quarter) -> Iterator[Inquiry]:
+    chain = composition.chain
     world = chain.facts.world
     months = sorted({path.split("/")[1] for path in composition.archive.entries})
 
     def folders(first: str, last: str) -> list[str]:
         return [f"{world.folder}/{month}" for month in months if first[:7] <= month <= last[:7]]
 
-    assert quarter
     intent = "Filing can lag by four weeks, so I need the period's folders and the one after them."
     yield _reading(composition, intent, folders(quarter.first, later(quarter.last, 28)))
     by_id = {row[world.key]: row for row in chain.facts.table.rows}

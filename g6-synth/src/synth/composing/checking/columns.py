@@ -58,8 +58,8 @@ def multiply(rows: Records, lookups: Lookups, name: str, factors: Sequence[str])
     return [row | {name: math.prod(row[factor] for factor in factors)} for row in rows]
 
 
-def excess(rows: Records, lookups: Lookups, name: str, column: str, allowance: int, floor: int) -> Records:
-    return [row | {name: row[column] - allowance if row[column] >= allowance else floor} for row in rows]
+def excess(rows: Records, lookups: Lookups, name: str, column: str, allowance: int) -> Records:
+    return [row | {name: row[column] - allowance if row[column] >= allowance else 0} for row in rows]
 
 
 def capped(rows: Records, lookups: Lookups, name: str, column: str, cap: int) -> Records:

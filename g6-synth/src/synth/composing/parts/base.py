@@ -3,14 +3,15 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from types import ModuleType
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
 from synth.composing.picking import Picker
 from synth.composing.tables import Kind, Registers, Row, Rows, Table
 from synth.composing.worlds.world import Facts
 
+T = TypeVar("T")
 Stage = Literal["clean", "select", "join", "derive", "group", "rank", "deliver"]
 
 
@@ -32,7 +33,13 @@ class Part(ABC):
 
     def call(self) -> tuple[str, dict[str, Any]]:
         """The verifier piece and its arguments."""
-        return self.key, dict(vars(self))
+        hidden = {each.name for each in fields(cast(Any, self)) if each.metadata.get("mistake")}
+        return self.key, {name: value for name, value in vars(self).items() if name not in hidden}
+
+
+def mistake(default: T) -> T:
+    """A field that only a misreading sets, and that the verifier piece therefore doesn't take."""
+    return field(default=default, metadata={"mistake": True})
 
 
 class Step(Part):

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import ClassVar, Self
 
 from synth.composing.checking import columns
-from synth.composing.parts.base import AddColumn, Derive, Step, listed, quoted
+from synth.composing.parts.base import AddColumn, Derive, Step, listed, mistake, quoted
 from synth.composing.picking import Picker, require
 from synth.composing.tables import Registers, Row, Rows, Table, grouped, tags_of
 from synth.composing.worlds.world import Facts
@@ -56,7 +56,7 @@ class Multiply(_Derive):
 class Excess(_Derive):
     column: str
     allowance: int
-    floor: int = 0
+    floor: int = mistake(0)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:

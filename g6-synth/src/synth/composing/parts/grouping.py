@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import ClassVar, Self
 
 from synth.composing.checking import groups
-from synth.composing.parts.base import Step, listed, quoted
+from synth.composing.parts.base import Step, listed, mistake, quoted
 from synth.composing.picking import Picker, require
 from synth.composing.tables import MEMBERS, Registers, Rows, Table, grouped
 from synth.composing.worlds.world import Facts
@@ -176,7 +176,7 @@ class BackToRecords(Step):
     stage = "group"
     verifier: ClassVar[ModuleType] = groups
     order: str
-    at_most: int | None = None
+    at_most: int | None = mistake(None)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -196,9 +196,6 @@ class BackToRecords(Step):
 
     def misreadings(self) -> Mapping[str, Step | None]:
         return {"one record a group": replace(self, at_most=1)}
-
-    def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {}
 
 
 PARTS = (GroupCount, GroupTotal, GroupSpread, GroupDistinct, GroupBalance, BackToRecords)

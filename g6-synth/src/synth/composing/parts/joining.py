@@ -6,8 +6,8 @@ from types import ModuleType
 from typing import ClassVar, Self
 
 from synth.composing.checking import columns
-from synth.composing.parts.base import AddColumn, Step
-from synth.composing.picking import Picker, require
+from synth.composing.parts.base import AddColumn, Step, mistake
+from synth.composing.picking import Picker
 from synth.composing.tables import Kind, Registers, Row, Rows, Table, grouped
 from synth.composing.worlds.world import Facts
 
@@ -27,32 +27,9 @@ class _Join(AddColumn):
 
 
 @dataclass(frozen=True)
-class _FirstEntry(_Join):
-    """The mistake of reading one line of a register for every row."""
-
-    field: str
-
-    @classmethod
-    def draw(cls, pick: Picker) -> Self:
-        raise NotImplementedError
-
-    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
-        return ()
-
-    def misreadings(self) -> Mapping[str, Step | None]:
-        return {}
-
-    def apply(self, rows: Rows, registers: Registers) -> Rows:
-        return [{**row, self.name: registers[self.reference].rows[0][self.field]} for row in rows]
-
-    def sql(self, source: str) -> str:
-        first = f"SELECT {self.field} FROM {self.reference} ORDER BY id LIMIT 1"
-        return f"SELECT *, ({first}) AS {self.name} FROM {source}"
-
-
-@dataclass(frozen=True)
 class LookUpCategory(_Join):
     kind: ClassVar[Kind] = "category"
+    first_for_all: bool = mistake(False)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -77,15 +54,18 @@ class LookUpCategory(_Join):
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         entries = self.entries(registers)
+        if self.first_for_all:
+            entries = dict.fromkeys(entries, registers[self.reference].rows[0])
         return [
             {**row, self.name: entries[row[self.on]][self.name]} for row in rows if row[self.on] in entries
         ]
 
     def misreadings(self) -> Mapping[str, Step | None]:
-        return {"one entry for all": _FirstEntry(self.name, self.reference, self.on, self.name)}
+        return {"one entry for all": replace(self, first_for_all=True)}
 
     def sql(self, source: str) -> str:
-        return f"SELECT t.*, r.{self.name} FROM {source} t JOIN {self.reference} r USING ({self.on})"
+        match = "ON r.id = 1" if self.first_for_all else f"USING ({self.on})"
+        return f"SELECT t.*, r.{self.name} FROM {source} t JOIN {self.reference} r {match}"
 
 
 class LookUpNumber(LookUpCategory):
@@ -95,7 +75,7 @@ class LookUpNumber(LookUpCategory):
 @dataclass(frozen=True)
 class LookUpAsOf(_Join):
     kind = "category"
-    latest: bool = False
+    latest: bool = mistake(False)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -122,9 +102,6 @@ class LookUpAsOf(_Join):
     def misreadings(self) -> Mapping[str, Step | None]:
         return {"the latest entry taken": replace(self, latest=True)}
 
-    def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {"name": self.name, "reference": self.reference, "on": self.on}
-
     def sql(self, source: str) -> str:
         begun = "" if self.latest else " AND r.since <= t.date"
         entries = f"SELECT r.{self.name} FROM {self.reference} r WHERE r.{self.on} = t.{self.on}{begun}"
@@ -134,7 +111,7 @@ class LookUpAsOf(_Join):
 @dataclass(frozen=True)
 class TopParent(_Join):
     kind = "party"
-    hops: int = 99
+    hops: int = mistake(99)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -163,9 +140,6 @@ class TopParent(_Join):
     def slips(self) -> Mapping[str, Step]:
         return {"only one parent followed": replace(self, hops=1)}
 
-    def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {"name": self.name, "reference": self.reference, "on": self.on}
-
     def sql(self, source: str) -> str:
         climb = (
             f"WITH RECURSIVE up AS (SELECT t.{self.on} AS code, 0 AS hops UNION ALL "
@@ -180,14 +154,13 @@ class TopParent(_Join):
 class FromOrigin(_Join):
     kind = "category"
     field: str
-    hops: int = 99
+    hops: int = mistake(99)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
         world = pick.facts.world
         pick.named("follows")
         field = pick.named(pick.one(list(world.categories)))
-        require(pick.table.ungrouped is None)
         return cls(f"original_{field}", world.records, world.key, field)
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
@@ -210,9 +183,6 @@ class FromOrigin(_Join):
 
     def slips(self) -> Mapping[str, Step]:
         return {"only one link followed": replace(self, hops=1)}
-
-    def call(self) -> tuple[str, dict[str, object]]:
-        return self.key, {"name": self.name, "reference": self.reference, "on": self.on, "field": self.field}
 
 
 @dataclass(frozen=True)
