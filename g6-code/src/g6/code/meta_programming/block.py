@@ -8,6 +8,7 @@ from g6.code.meta_programming.ops.extract import extract_function
 from g6.code.meta_programming.ops.project import PROJECT_OPS
 from g6.code.meta_programming.ops.reading.ops import analyze, parse
 from g6.code.meta_programming.ops.rename import rename
+from g6.code.meta_programming.ops.restructuring import RESTRUCTURING_OPS
 from g6.code.meta_programming.run_tests.op import run_tests
 from g6.core import Block, BlockInput
 
@@ -21,7 +22,16 @@ class MetaProgrammingBlock(Block):
         super().__init__(
             "meta_programming",
             "Reads and refactors Python by its own scope rules, and checks every edit.",
-            ops=[parse, analyze, rename, extract_function, *PROJECT_OPS, *EDIT_OPS, run_tests],
+            ops=[
+                parse,
+                analyze,
+                rename,
+                extract_function,
+                *PROJECT_OPS,
+                *RESTRUCTURING_OPS,
+                *EDIT_OPS,
+                run_tests,
+            ],
             guide=Path(__file__).with_name("guide.md"),
         )
 

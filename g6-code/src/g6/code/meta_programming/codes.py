@@ -9,6 +9,10 @@ RENAME_REFUSED = Code("G6_E_SYNTAX_RENAME_REFUSED", "The rename is ambiguous, or
 EXTRACT_REFUSED = Code(
     "G6_E_SYNTAX_EXTRACT_REFUSED", "The lines cannot move into a function and still behave the same."
 )
+REFACTORING_REFUSED = Code(
+    "G6_E_REFACTORING_REFUSED",
+    "The move, signature, deletion or inlining could change behaviour; see `reason`.",
+)
 EDIT_UNCHECKED = Code("G6_E_SYNTAX_EDIT_UNCHECKED", "An edit failed its own check, so it is not returned.")
 RESOURCE_LIMIT = Code("G6_E_CODE_RESOURCE_LIMIT", "The source is too large or too deeply nested to process.")
 ENCODING = Code(

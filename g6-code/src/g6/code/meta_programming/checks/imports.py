@@ -4,8 +4,9 @@ It reads trees afresh, and shares nothing with the search but the names of modul
 """
 
 import ast
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 
 from g6.code.meta_programming.codes import EDIT_UNCHECKED
 from g6.code.meta_programming.replies import Check
@@ -37,6 +38,13 @@ def check_imports(
     for path in paths:
         now = after.unresolved(moves.get(path, path), words)
         was = before.unresolved(path, words) if now else now
+        if now.total() > was.total():
+            # Moved code brings its libraries along.
+            known = {module for other in edited for module in before.libraries(other)}
+            now, was = (
+                after.unresolved(moves.get(path, path), words, known),
+                before.unresolved(path, words, known),
+            )
         if now.total() > was.total():
             raise Refusal(
                 EDIT_UNCHECKED,
@@ -70,11 +78,20 @@ class _Version:
         self.layout = layout
         self.source_of = source_of
 
-    def unresolved(self, path: str, words: tuple[str, ...]) -> Counter[str]:
-        """What a file asks for and the project does not have, which includes all that is outside it."""
+    def libraries(self, path: str) -> Iterator[str]:
+        """The top-level names of the standard library, and of what the file imports from outside."""
+        yield from sys.stdlib_module_names
+        source = self.source_of(path)
+        for node in _statements_spelling(source, "import") if source else ():
+            yield from (top for top in _top_names(node) if self.layout.resolve(path, top) is None)
+
+    def unresolved(self, path: str, words: tuple[str, ...], libraries: Container[str] = ()) -> Counter[str]:
+        """What a file asks for and the project does not have, which includes all outside but `libraries`."""
         source = self.source_of(path)
         missing: Counter[str] = Counter()
         for node in _statements_spelling(source, *words) if source else ():
+            if (tops := _top_names(node)) and all(top in libraries for top in tops):
+                continue
             if isinstance(node, ast.Import):
                 lost = (alias.name for alias in node.names if self.layout.resolve(path, alias.name) is None)
                 missing.update(f"`import {name}`" for name in lost)
@@ -102,7 +119,7 @@ class _Version:
         if source is None or path in seen:
             return False
         for node in _module_level(source.tree):
-            if name in _names_bound_by(node):
+            if name in _names_bound_by(node) or _hands_out(node, name):
                 return True
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 stem = self.layout.resolve(path, node.module, node.level)
@@ -129,6 +146,18 @@ def _statements_spelling(source: Source, *words: str) -> Iterator[ast.AST]:
         pending += [*getattr(node, "handlers", ()), *getattr(node, "cases", ())]
         for block in ("body", "orelse", "finalbody"):
             pending += statements_on(getattr(node, block, ()), lines)
+
+
+def _top_names(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return [] if node.level else [(node.module or "").partition(".")[0]]
+    return [alias.name.partition(".")[0] for alias in node.names] if isinstance(node, ast.Import) else []
+
+
+def _hands_out(node: ast.AST, name: str) -> bool:
+    """Whether it is a module's `__getattr__` that compares with the name."""
+    is_hook = isinstance(node, ast.FunctionDef) and node.name == "__getattr__"
+    return is_hook and any(getattr(part, "value", None) == name for part in ast.walk(node))
 
 
 def _concerns(name: str, words: tuple[str, ...]) -> bool:

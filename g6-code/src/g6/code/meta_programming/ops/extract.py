@@ -1,11 +1,17 @@
 """The declaration of `extract_function`."""
 
+from typing import TYPE_CHECKING
+
 from pydantic import Field
 
 from g6.code.meta_programming.codes import EXTRACT_REFUSED
+from g6.code.meta_programming.ops.briefs import PREVIEW
 from g6.code.meta_programming.ops.module_params import ModuleParams
 from g6.code.meta_programming.replies import Edited
 from g6.core import Case, op
+
+if TYPE_CHECKING:
+    from g6.code.meta_programming.refactor.extract.plan import Request
 
 
 class ExtractParams(ModuleParams):
@@ -23,6 +29,12 @@ class ExtractParams(ModuleParams):
         default=False, description="Make a method of the same class, called on `self` or `cls`."
     )
 
+    def request(self) -> "Request":
+        from g6.code.meta_programming.refactor.extract.plan import Request
+        from g6.code.meta_programming.syntax.source import normalize
+
+        return Request(normalize(self.name), self.allow_await, self.allow_return, self.as_method)
+
 
 class Extracted(Edited):
     params: list[str] = Field(description="The variables that the call passes, in order.")
@@ -36,8 +48,9 @@ _LAST_SET = "def pick(ok):\n    if ok:\n        value = 1\n    return value\n"
 
 @op(
     effect="read",
-    subject="edit_id",
+    **PREVIEW,
     maturity="stable",
+    job="extract a function",
     keywords="refactor split break up long function method move pull out lines statements block helper",
     example={"source": _MEAN, "start_line": 2, "end_line": 2, "name": "add_up"},
     cases=[
@@ -65,12 +78,10 @@ def extract_function(params: ExtractParams) -> Extracted:
     """Move whole statements of a Python function into a new function, called where they were."""
     from g6.code.meta_programming.ops.module import load_module
     from g6.code.meta_programming.refactor.extract.checks.extraction import EXTRACT_CHECKS
-    from g6.code.meta_programming.refactor.extract.plan import Request
     from g6.code.meta_programming.refactor.extract.steps import extract
-    from g6.code.meta_programming.syntax.source import normalize
 
     module = load_module(params)
-    request = Request(normalize(params.name), params.allow_await, params.allow_return, params.as_method)
+    request = params.request()
     done = extract(module.source, params.start_line, params.end_line, request)
     return Extracted(
         edited=done.edited,

@@ -1,8 +1,7 @@
 """Turns uses into the paged lists of a reply."""
 
-from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -20,10 +19,8 @@ from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.references import Target, call_site, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, in_order
-from g6.code.meta_programming.syntax.lexing import Span
-from g6.code.meta_programming.workspace.modules import Module, whole_word
+from g6.code.meta_programming.semantics.spellings import other_spellings
 from g6.code.meta_programming.workspace.opening import open_snapshot
-from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.code.meta_programming.workspace.unread import unread_places
 from g6.core import Call
 
@@ -36,12 +33,14 @@ _WHY = {
     "skipped": "The caller chose to leave it.",
     "dynamic_lookup": "Names are looked up by their spelling here, at run time.",
     "exposure": "Code here can read the name at run time, but nothing that G6 found depends on it.",
+    "own_location": "It will describe the new module.",
+    "prose": "It names the old module; `docs` changes it too.",
     "file_location": "It depends on where the file is.",
     "fstring_label": "A field of a t-string, or one with `=`, keeps its own text, now with the new name.",
     "string": "A string is data.",
     "other_symbol": "Something else has the same spelling.",
     "text_file": "The file is not Python.",
-    "comment": "Comments are never edited.",
+    "comment": "Comments are edited only with `docs` or `also`.",
 }
 _COUNTED_KINDS = ("dotted_string", "kwargs_call")
 
@@ -126,29 +125,3 @@ def _uncertain(use: Use, choice: Choice | None) -> Uncertain:
         suggestion=use.doubt.suggestion,
         choice=choice,
     )
-
-
-def other_spellings(project: Snapshot, word: str, uses: Iterable[Use]) -> Iterator[Use]:
-    """Each place where the word is written, apart from these uses."""
-    accounted: dict[str, set[Span]] = defaultdict(set)
-    for use in uses:
-        if use.is_editable:
-            accounted[use.module.path].add(use.span)
-    for module in project.modules(project.paths_spelling(word)):
-        spans = sorted(accounted.get(module.path, ()))
-        for match in whole_word(word).finditer(module.source.text):
-            if not _inside(spans, match.start()):
-                yield Use(module, Span(*match.span()), _kind_at(project, module, match.start()))
-
-
-def _kind_at(project: Snapshot, module: Module, offset: int) -> str:
-    if not project.is_python(module.path):
-        return "text_file"
-    if _inside(module.source.lexemes.comments, offset):
-        return "comment"
-    return "string" if _inside(module.source.lexemes.strings, offset) else "other_symbol"
-
-
-def _inside(spans: Sequence[Span], offset: int) -> bool:
-    index = bisect_right(spans, offset, key=lambda span: span.start)
-    return index > 0 and offset < spans[index - 1].end

@@ -7,13 +7,14 @@ from typing import Any
 
 from g6.code.meta_programming.edits.history import require_not_half_written
 from g6.code.meta_programming.edits.previews import keep_preview
-from g6.code.meta_programming.ops.listing import Page, listing_fields, other_spellings
+from g6.code.meta_programming.ops.listing import Page, listing_fields
 from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
-from g6.code.meta_programming.ops.project_params import Choices, ProjectParams
+from g6.code.meta_programming.ops.project_params import Choices, RootParams
 from g6.code.meta_programming.ops.project_replies import FileChanges, Listing, Move, ProjectEdit
 from g6.code.meta_programming.refactor.pipeline import Checked, Held, carry_out
 from g6.code.meta_programming.refactor.proposal import Proposal
 from g6.code.meta_programming.refactor.settling import by_caller
+from g6.code.meta_programming.semantics.spellings import other_spellings
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits, describe_edits, unified_diff
 from g6.code.meta_programming.workspace.blobs import file_digest
 from g6.code.meta_programming.workspace.edit import FileEdit
@@ -24,7 +25,7 @@ from g6.core import Call, Refusal
 
 
 def preview(
-    propose: Callable[[Snapshot], Proposal], params: ProjectParams, choices: Choices, call: Call
+    propose: Callable[[Snapshot], Proposal], params: RootParams, choices: Choices, call: Call
 ) -> ProjectEdit:
     """The reply for a refactoring, or a refusal that lists the doubts which `choices` leaves open."""
     require_not_half_written(params.root)

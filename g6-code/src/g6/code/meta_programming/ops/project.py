@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
+from g6.code.meta_programming.ops.briefs import PREVIEW, brief_edit
 from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 from g6.code.meta_programming.ops.project_params import (
     ReferencesParams,
@@ -32,6 +33,8 @@ def root_is_a_folder(root: Path) -> None:
     effect="read",
     cost="medium",
     maturity="stable",
+    job="find a Python name's uses",
+    brief=brief_edit,
     keywords="find usages uses callers where used who calls symbol function class method project search",
     example={**_PRICE, "name": "net"},
     example_files=_SHOP,
@@ -51,9 +54,10 @@ def references(params: ReferencesParams, call: Call) -> References:
 
 @op(
     effect="read",
-    subject="edit_id",
+    **PREVIEW,
     cost="medium",
     maturity="stable",
+    job="rename a Python name across a project",
     keywords="refactor across files whole project repository codebase everywhere method attribute field "
     "keyword argument callers imports",
     example={**_PRICE, "old": "net", "new": "net_price"},
@@ -77,20 +81,17 @@ def references(params: ReferencesParams, call: Call) -> References:
 )
 def rename_symbol(params: RenameSymbolParams, call: Call) -> ProjectEdit:
     """Preview renaming a Python function, class, parameter, method or attribute across a project."""
-    from g6.code.meta_programming.ops.previewing import preview
-    from g6.code.meta_programming.refactor.rename.symbol import propose_rename
-    from g6.code.meta_programming.semantics.references import Target
+    from g6.code.meta_programming.ops import previewing, proposing
 
-    target = Target(params.path, params.old, params.line, params.column)
-    propose = partial(propose_rename, target=target, new=params.new, in_strings=params.rename_strings)
-    return preview(propose, params, params.uncertain, call)
+    return previewing.preview(partial(proposing.rename_symbol, params), params, params.uncertain, call)
 
 
 @op(
     effect="read",
-    subject="edit_id",
+    **PREVIEW,
     cost="medium",
     maturity="stable",
+    job="rename or move a Python module",
     keywords="move file folder package module relocate reorganize update fix imports python",
     example={**_PRICE, "new": "shop.pricing"},
     example_files=_SHOP,
@@ -107,11 +108,9 @@ def rename_symbol(params: RenameSymbolParams, call: Call) -> ProjectEdit:
 )
 def rename_module(params: RenameModuleParams, call: Call) -> ProjectEdit:
     """Preview renaming or moving a Python module or package, with every import of it."""
-    from g6.code.meta_programming.ops.previewing import preview
-    from g6.code.meta_programming.refactor.move_module.engine import propose_move
+    from g6.code.meta_programming.ops import previewing, proposing
 
-    propose = partial(propose_move, path=params.path, new=params.new, in_strings=params.rename_strings)
-    return preview(propose, params, params.uncertain, call)
+    return previewing.preview(partial(proposing.rename_module, params), params, params.uncertain, call)
 
 
 PROJECT_OPS = [references, rename_symbol, rename_module]

@@ -1,13 +1,13 @@
 """The parameters of the project-wide ops."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from g6.code.meta_programming.semantics.doubts import Choice
 from g6.core import Params, PathParam
 
-_Text = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+Text = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 _STRINGS = 'Also change dotted strings, such as `mock.patch("pkg.mod.old")`, settings and entry points.'
 _UNCERTAIN = (
     "What to do with uncertain uses: `rename` or `skip` for all, or a choice for each by its `id`, "
@@ -16,11 +16,37 @@ _UNCERTAIN = (
 Choices = Choice | dict[str, Choice] | None
 
 
-class ProjectParams(Params):
+class RootParams(Params):
     root: PathParam = Field(description="The project's folder.")
-    path: _Text = Field(description="A file that defines or uses the name: relative to `root`, or inside it.")
     offset: int = Field(default=0, ge=0, description="Where each list in the reply starts.")
     limit: int = Field(default=50, ge=1, description="The most entries that each list in the reply holds.")
+
+
+class ProjectParams(RootParams):
+    path: Text = Field(description="A file that defines or uses the name: relative to `root`, or inside it.")
+
+
+class DecidingParams(Params):
+    uncertain: Choices = Field(default=None, description=_UNCERTAIN)
+
+
+class KeepingParams(Params):
+    """What a rename or a move does beyond the code that uses the name."""
+
+    rename_strings: bool = Field(default=False, description=_STRINGS)
+    docs: bool = Field(
+        default=False,
+        description="Also change its mentions in docs, docstrings and comments, but not in changelogs.",
+    )
+    also: list[Text] = Field(
+        default=[],
+        max_length=10_000,
+        description="Text from `left_alone` to change too, each `path:line:column`, `path:line` or a path.",
+    )
+    keep_old: Literal["alias", "deprecated", "exports"] | None = Field(
+        default=None,
+        description="Leave the old name working, with a warning, or only as its package's public name.",
+    )
 
 
 class SymbolParams(ProjectParams):
@@ -33,25 +59,21 @@ class SymbolParams(ProjectParams):
 
 
 class ReferencesParams(SymbolParams):
-    name: _Text = Field(description="The name, alone or as `Class.method` or `function.parameter`.")
+    name: Text = Field(description="The name, alone or as `Class.method` or `function.parameter`.")
 
 
-class RenameSymbolParams(SymbolParams):
-    old: _Text = Field(
+class RenameSymbolParams(KeepingParams, DecidingParams, SymbolParams):
+    old: Text = Field(
         description="The name as it is now, alone or as `Class.method` or `function.parameter`."
     )
-    new: _Text = Field(description="The name to give it.")
-    uncertain: Choices = Field(default=None, description=_UNCERTAIN)
-    rename_strings: bool = Field(default=False, description=_STRINGS)
+    new: Text = Field(description="The name to give it.")
 
 
-class RenameModuleParams(ProjectParams):
-    path: _Text = Field(
+class RenameModuleParams(KeepingParams, DecidingParams, ProjectParams):
+    path: Text = Field(
         description="The module's file or the package's folder: relative to `root`, or inside it."
     )
-    new: _Text = Field(
+    new: Text = Field(
         description="Its new dotted name (`pkg.sub.name`), its new path (`pkg/sub/name.py`), or a bare name "
         "to rename it where it is."
     )
-    rename_strings: bool = Field(default=False, description=_STRINGS)
-    uncertain: Choices = Field(default=None, description=_UNCERTAIN)

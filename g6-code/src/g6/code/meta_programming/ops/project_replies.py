@@ -130,3 +130,28 @@ class ProjectEdit(Listing):
 
 def _many(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+class UnusedName(Output):
+    path: str
+    line: int
+    name: str = Field(description="As `delete_symbols` takes it.")
+    kind: str
+    why: str = Field(description="Why it is exposed or public.")
+
+
+class UnusedNames(Output):
+    unused: list[UnusedName]
+    exposed: list[UnusedName] = Field(
+        description="No code names these, but a library or a string may reach them."
+    )
+    public: list[UnusedName] = Field(description="Exported, so code outside the project may use them.")
+    unparsed: list[Unparsed]
+    counts: dict[str, int] = Field(description="The full length of each list.")
+    next_offset: int | None = Field(description="The `offset` of the next page; None on the last.")
+
+    def card(self) -> WarningCard:
+        counts = self.counts
+        message = f"{counts['unused']} unused, {counts['exposed']} exposed and {counts['public']} public."
+        unread = f" Not searched: {_many(counts['unparsed'], 'file')}." if counts["unparsed"] else ""
+        return WarningCard(READ, message + unread, "`delete_symbols` checks each again before it deletes it.")

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
+from g6.code.meta_programming.ops.briefs import PREVIEW
 from g6.code.meta_programming.ops.module_params import ModuleParams
 from g6.code.meta_programming.replies import Edited
 from g6.core import Case, WarningCard, op
@@ -36,7 +37,7 @@ _TALLY = (
 
 @op(
     effect="read",
-    subject="edit_id",
+    **PREVIEW,
     maturity="stable",
     keywords="refactor change name variable function class parameter identifier local safely python file",
     example={"source": _TALLY, "old": "count", "new": "limit", "line": 1},

@@ -45,7 +45,7 @@ class Checked(_Settled):
 
 def carry_out(project: Snapshot, proposal: Proposal, settlers: Sequence[Settler]) -> Held | Checked:
     """Where settlers disagree, the first wins. Refuses an edit that fails a check."""
-    not_read = unread_places(project, proposal.word, proposal.also_read)
+    not_read = [] if proposal.is_complete else unread_places(project, proposal.word, proposal.also_read)
     unread = {place.module.path: place.reason for place in not_read}
     doubted = [*proposal.doubted, *(_unread_use(place) for place in not_read if place.holds)]
     places = in_order(doubted)
@@ -56,14 +56,12 @@ def carry_out(project: Snapshot, proposal: Proposal, settlers: Sequence[Settler]
         return Held(places, choices, unread, undecided)
 
     changes = proposal.make_changes([u for u in doubted if u.is_editable and choices[u.id] == "rename"])
-    check_imports(
-        project,
-        sorted({*project.paths_spelling(proposal.word), *proposal.also_read}),
-        {rewrite.module.path: rewrite.edited for rewrite in changes.rewrites},
-        words=changes.imported_names,
-        moves=changes.moves,
-        layout=changes.layout,
-    )
+    if not proposal.is_complete:
+        edited = {rewrite.module.path: rewrite.edited for rewrite in changes.rewrites}
+        paths = sorted({*project.paths_spelling(proposal.word), *proposal.also_read, *edited})
+        check_imports(
+            project, paths, edited, words=changes.imported_names, moves=changes.moves, layout=changes.layout
+        )
     edit = Edit(
         root=project.root,
         summary=proposal.summary,
@@ -82,8 +80,9 @@ def _unread_use(place: Unread) -> Use:
 def _file_edits(project: Snapshot, changes: Changes) -> Iterator[FileEdit]:
     for rewrite in changes.rewrites:
         path, file = rewrite.module.path, rewrite.module.file
-        after = file.encode(rewrite.edited.text)
-        yield FileEdit(path=path, before=file.data, after=after, new_path=changes.moves.get(path))
+        before = file.data if path in project.blobs else None
+        after = None if path in changes.removed else file.encode(rewrite.edited.text)
+        yield FileEdit(path=path, before=before, after=after, new_path=changes.moves.get(path))
     for path in sorted(changes.moves.keys() - {rewrite.module.path for rewrite in changes.rewrites}):
         is_carried = not path.endswith(PYTHON_SUFFIXES) and any(
             path.startswith(f"{folder}/") for folder in changes.moved_folders

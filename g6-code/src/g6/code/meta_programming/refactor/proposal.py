@@ -37,6 +37,8 @@ class Changes:
     """The import check reads the statements that spell these: by default, all."""
     moves: Mapping[str, str] = field(default_factory=dict)
     created: Mapping[str, bytes] = field(default_factory=dict)
+    removed: frozenset[str] = frozenset()
+    """Files that go. Each has a rewrite to nothing, as a file that the project lacks has one from nothing."""
     moved_folders: Mapping[str, str] = field(default_factory=dict)
     """The folders that move whole. Their files are in `moves` too."""
     new_names: tuple[str, ...] = ()
@@ -61,3 +63,5 @@ class Proposal:
     """Takes the doubted uses that are to change too."""
     also_read: Sequence[str] = ()
     """Files that must be read and checked even if they don't spell `word`."""
+    is_complete: bool = False
+    """Set where no file that was not read, and no import, is left to check: each step had its checks."""

@@ -5,6 +5,8 @@ The text given here has already parsed, so nothing needs to handle malformed inp
 """
 
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +16,11 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+def spans_within(spans: Sequence[Span], region: Span) -> Sequence[Span]:
+    """Those of the sorted spans that start in the region."""
+    return spans[bisect_left(spans, (region.start,)) : bisect_left(spans, (region.end,))]
 
 
 class FormatField(NamedTuple):

@@ -1,11 +1,13 @@
 """Replacements of spans of text, and how they are shown."""
 
 import difflib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from g6.code.meta_programming.replies import Change
+from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.source import Source, split_lines
 
 _CONTEXT = 3
@@ -27,6 +29,47 @@ def apply_edits(text: str, edits: Iterable[TextEdit]) -> str:
         pieces += [text[position : edit.start], edit.text]
         position = edit.end
     return "".join([*pieces, text[position:]])
+
+
+def edits_between(before: str, after: str) -> list[TextEdit]:
+    """Edits of whole lines that turn one text into the other."""
+    old, new = split_lines(before), split_lines(after)
+    # difflib can take quadratic time, so it gets only the middle that differs.
+    head = _alike_at_start(old, new)
+    tail = _alike_at_start(old[head:][::-1], new[head:][::-1])
+    starts = list(accumulate(map(len, old), initial=0))[head:]
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    return [
+        TextEdit(starts[first], starts[last], "".join(new[start:end]))
+        for change, first, last, start, end in difflib.SequenceMatcher(None, old, new).get_opcodes()
+        if change != "equal"
+    ]
+
+
+def _alike_at_start(old: list[str], new: list[str]) -> int:
+    differing = (index for index, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(old), len(new)))
+
+
+class Splicer:
+    """Collects edits that may lie inside one another, as in `f(f(1))`. Give it the innermost first."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.edits: list[TextEdit] = []
+
+    def text(self, span: Span) -> str:
+        """The span's text with the edits made so far."""
+        inside = self.edits[self._within(span)]
+        shifted = (TextEdit(start - span.start, end - span.start, text) for start, end, text in inside)
+        return apply_edits(self._text[slice(*span)], shifted)
+
+    def add(self, edit: TextEdit) -> None:
+        """Replaces the edits inside this one, whose text should have been made from `text`."""
+        self.edits[self._within(Span(edit.start, edit.end))] = [edit]
+
+    def _within(self, span: Span) -> slice:
+        return slice(bisect_left(self.edits, (span.start,)), bisect_left(self.edits, (span.end,)))
 
 
 def describe_edits(source: Source, edits: Iterable[TextEdit]) -> list[Change]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, TypeVar
 
 from g6.code.meta_programming.syntax.lexing import Span
@@ -227,6 +228,11 @@ def _line_of(node: Any) -> int:
     """A few kinds of node, such as `withitem`, have no position of their own."""
     parts: Iterable[Any] = [node] if hasattr(node, "lineno") else ast.walk(node)
     return next(int(part.lineno) for part in parts if hasattr(part, "lineno"))
+
+
+def empty_module(path: str) -> Module:
+    """Stands for a file that is not there yet."""
+    return Module(path, SourceFile(Path(path), b"", "", "utf-8"), Source("", ast.Module([], []), path))
 
 
 def string_value(node: ast.AST | None) -> str | None:

@@ -2,5 +2,27 @@
 
 from g6.code.meta_programming.ops.commands.declarations import extract, move, references, rename
 from g6.code.meta_programming.ops.commands.edits import edits, redo, undo
+from g6.code.meta_programming.ops.commands.restructuring import (
+    delete,
+    inline,
+    move_symbols,
+    refactor,
+    signature,
+    unused,
+)
 
-COMMANDS = [rename, extract, references, move, undo, redo, edits]
+COMMANDS = [
+    rename,
+    extract,
+    references,
+    move,
+    move_symbols,
+    signature,
+    delete,
+    inline,
+    unused,
+    refactor,
+    undo,
+    redo,
+    edits,
+]

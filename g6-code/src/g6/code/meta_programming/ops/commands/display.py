@@ -34,6 +34,8 @@ def show_edit(reply: dict[str, Any]) -> None:
 
 
 def show_undecided(reply: dict[str, Any]) -> None:
+    for use in reply.get("uses", []):
+        note(f"{_place(use)}  {use['text']}")
     undecided = [use for use in reply.get("uncertain", []) if not use.get("choice")]
     for use in undecided:
         note(f"{use['id']}  {use['text']}  ({use['reason']})")
@@ -46,6 +48,17 @@ def show_references(reply: dict[str, Any]) -> None:
     rows += [(_place(use), "uncertain", use["text"]) for use in reply["uncertain"]]
     print_table(["place", "kind", "code"], rows)
     _show_what_was_left(reply)
+
+
+def show_unused(reply: dict[str, Any]) -> None:
+    rows = [
+        (standing, _place(each), each["kind"], each["name"], each["why"])
+        for standing in ("unused", "exposed", "public")
+        for each in reply[standing]
+    ]
+    print_table(["list", "place", "kind", "name", "why"], rows)
+    _show_what_was_left({**reply, "left_alone": []})
+    note(reply["warning_card"]["message"])
 
 
 def _show_what_was_left(reply: dict[str, Any]) -> None:

@@ -18,18 +18,25 @@ from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.core import Refusal
 
 
-def propose_rename(project: Snapshot, target: Target, new: str, in_strings: bool = False) -> Proposal:
+def propose_rename(
+    project: Snapshot, target: Target, new: str, in_strings: bool = False, keeps_exports: bool = False
+) -> Proposal:
     """`in_strings` makes dotted strings that name the symbol certain. Refuses a name that can't change."""
     require_name(new)
     findings, old = find_references(Inference(project), target), target.word
     _refuse_unsafe(findings, old, normalize(new))
     certain, doubted, notes = sort_dotted_strings(findings.certain(), in_strings)
+    doubted += findings.uncertain()
+    if keeps_exports:
+        from g6.code.meta_programming.refactor.keeping.exports import behind_exports
+
+        certain, doubted = behind_exports(project, old, certain, doubted)
     return Proposal(
         subject=findings.symbol,
         summary=f"Rename `{old}` to `{new}`",
         word=old,
         certain=certain,
-        doubted=doubted + findings.uncertain(),
+        doubted=doubted,
         notes=notes + findings.remarks,
         make_changes=lambda accepted: _renamed(project, [*certain, *accepted], old, new),
     )

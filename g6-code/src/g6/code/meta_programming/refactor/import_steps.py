@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from g6.code.meta_programming.semantics.effects import is_skipped_on_import
 from g6.code.meta_programming.workspace.layout import Layout
-from g6.code.meta_programming.workspace.modules import FunctionNode, last_name
+from g6.code.meta_programming.workspace.modules import FunctionNode
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class _Walk:
                 yield from self._of_import(node)
             case ast.ImportFrom():
                 yield from self._of_import_from(node)
-            case ast.If(test=test) if _is_false_on_import(test):
+            case ast.If(test=test) if is_skipped_on_import(test):
                 yield from self.of_all(node.orelse, is_global)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 returns = node.returns if self.runs_annotations else None
@@ -115,12 +116,3 @@ class _Walk:
             owner = self._module_named(node.value)
             return None if owner is None else self.layout.submodule(owner, node.attr)
         return self.modules.get(node.id) if isinstance(node, ast.Name) else None
-
-
-def _is_false_on_import(test: ast.expr) -> bool:
-    match test:
-        case ast.Compare(
-            left=ast.Name(id="__name__"), ops=[ast.Eq()], comparators=[ast.Constant("__main__")]
-        ):
-            return True
-    return last_name(test) == "TYPE_CHECKING"

@@ -1,0 +1,1 @@
+"""Leaves an old name working after a rename or a move."""

@@ -1,0 +1,1 @@
+"""Moves functions, classes and constants between modules, into a class, or out of one."""

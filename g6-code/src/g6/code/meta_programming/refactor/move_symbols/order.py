@@ -1,0 +1,144 @@
+"""Whether a move changes what happens, or in what order, when its old module is imported."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
+from g6.code.meta_programming.refactor.move_symbols.importers import imports_of_module
+from g6.code.meta_programming.refactor.move_symbols.plan import Plan
+from g6.code.meta_programming.refactor.refusing import refusal
+from g6.code.meta_programming.semantics.effects import Effect, Effects, conflict, evaluated
+from g6.code.meta_programming.semantics.module_access import Access
+from g6.code.meta_programming.semantics.search.uses import Use, place, warning
+from g6.code.meta_programming.syntax.scopes import is_builtin
+from g6.code.meta_programming.workspace.modules import Module
+
+
+class ImportOrder:
+    """The moved statements will run before all that stay or, if they import a helper, after all of them."""
+
+    def __init__(self, plan: Plan, effects: Effects) -> None:
+        self.plan = plan
+        self._effects = effects
+        self._moved = {index: effect for index in plan.indexes if (effect := self._effect(index))}
+
+    @property
+    def must_run_with_source(self) -> bool:
+        """Whether importing the old module has to import the new one, though it reads nothing of it."""
+        return bool(self.plan.staying) and max(self._moved.values(), default=Effect.NONE) >= Effect.MAY_ACT
+
+    def doubts(self) -> Iterator[Use]:
+        """Refuses where the change is certain."""
+        plan = self.plan
+        for index, effect in self._moved.items():
+            if effect >= Effect.MAY_ACT and plan.helpers:
+                problem = (
+                    f"no longer run when {plan.source.path} is imported, as it needs `{plan.helpers[0]}` "
+                    "from there"
+                )
+                yield self._doubt(index, problem, is_certain=effect is Effect.ACTS)
+                continue
+            for other in plan.staying:
+                if (other > index) != bool(plan.helpers) or not conflict(
+                    effect, theirs := self._effect(other)
+                ):
+                    continue
+                shared = self._state_read_by(index) & self._state_read_by(other)
+                if shared or max(effect, theirs) is Effect.ACTS:
+                    side = "after" if plan.helpers else "before"
+                    is_certain = min(effect, theirs) is Effect.ACTS or (
+                        bool(shared) and max(effect, theirs) is Effect.ACTS
+                    )
+                    yield self._doubt(
+                        index, f"run {side} the one at {place(plan.source, plan.top.body[other])}", is_certain
+                    )
+                    break
+
+    def doubts_of_importers(self, found: Sequence[Access]) -> Iterator[Use]:
+        """An importer now runs the new module, and may no longer run the old."""
+        plan = self.plan
+        importers = {
+            each.module
+            for each in found
+            if each.way in ("import", "attribute") and each.module.path != plan.target
+        }
+        if plan.target in plan.project.blobs and (importers or plan.still_used):
+            target = plan.project.require_module(plan.target)
+            if not all(
+                imports_of_module(plan.project, each, plan.new_home) for each in importers or [plan.source]
+            ):
+                yield from self._first_act(
+                    target, target.source.tree.body, "will now run for those that import the moved code"
+                )
+        if not plan.helpers and any(self._takes_nothing_else(each) for each in importers):
+            staying = [plan.top.body[index] for index in plan.staying]
+            yield from self._first_act(
+                plan.source, staying, "will no longer run for those that import only the moved code"
+            )
+
+    def _takes_nothing_else(self, importer: Module) -> bool:
+        for found in imports_of_module(self.plan.project, importer, self.plan.old_home):
+            assert isinstance(found.node, ast.alias)
+            is_module = (
+                isinstance(found.statement, ast.Import)
+                or found.node.name == self.plan.old_home.rpartition("/")[2]
+            )
+            reads = (
+                each.node for each in (found.binding.occurrences if found.binding else ()) if not each.binds
+            )
+            taken = (
+                [getattr(importer.parent(each), "attr", "") for each in reads]
+                if is_module
+                else [found.node.name]
+            )
+            if "." not in found.node.name and not set(taken) <= set(self.plan.names):
+                return False
+        return True
+
+    def _first_act(self, module: Module, statements: Sequence[ast.stmt], problem: str) -> Iterator[Use]:
+        for statement in statements:
+            if _reaches_outside(statement) and self._effects.of(module, statement) is Effect.ACTS:
+                yield warning(
+                    module, statement, f"This has an effect on import, and {problem}.", "order_of_effects"
+                )
+                return
+
+    def _doubt(self, index: int, problem: str, is_certain: bool) -> Use:
+        statement = self.plan.top.body[index]
+        message = f"The statement at {place(self.plan.source, statement)} would {problem}"
+        if is_certain:
+            raise refusal(
+                "order_of_effects",
+                f"{message}, and the order of effects would change.",
+                "Move them together.",
+            )
+        return warning(self.plan.source, statement, f"{message}, which may matter.", "order_of_effects")
+
+    def _effect(self, index: int) -> Effect:
+        return self._effects.of(self.plan.source, self.plan.top.body[index])
+
+    def _state_read_by(self, index: int) -> set[str]:
+        """The variables that it makes or reads on import; functions and classes hold no state of note."""
+        bindings = self.plan.source.scopes.module.bindings
+        found = (
+            each
+            for each in self.plan.top.globals[index]
+            if runs_on_import(each) and not is_builtin(each.name)
+        )
+        return {
+            each.name
+            for each in found
+            if each.name in bindings
+            and (each.binds or not self._effects.is_constant(self.plan.source, each.node))
+            and bindings[each.name].definitions[0].role not in ("function", "class")
+        }
+
+
+def _reaches_outside(statement: ast.stmt) -> bool:
+    """Not `TABLE["key"] = 1` or `NAMES.append(1)`, which as a rule only finish the module's own values."""
+    match statement:
+        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append" | "add" | "update" | "extend"))):
+            return False
+    return any(isinstance(node, ast.Call) for node in evaluated(statement)) or bool(
+        getattr(statement, "decorator_list", None)
+    )

@@ -1,0 +1,1 @@
+"""Changes a function's parameters, with its overrides and every call."""

@@ -1,0 +1,195 @@
+"""Rewrites one definition's parameters, and its body where they are gathered into a dataclass."""
+
+import ast
+from collections.abc import Collection, Iterator, Sequence
+
+from g6.code.meta_programming.refactor.refusing import refusal
+from g6.code.meta_programming.refactor.signature.change import (
+    Change,
+    Gathering,
+    Parameter,
+    changed,
+    parameters_of,
+)
+from g6.code.meta_programming.refactor.signature.sites import Definition
+from g6.code.meta_programming.semantics.search.uses import place
+from g6.code.meta_programming.syntax.comma_lists import CommaList, Item, bracketed_after
+from g6.code.meta_programming.syntax.scopes import Binding, Scope
+from g6.code.meta_programming.syntax.statements import (
+    indent_unit,
+    indentation,
+    insertion,
+    is_text,
+    own_lines,
+    stands_alone,
+)
+from g6.code.meta_programming.syntax.text_edits import TextEdit
+from g6.code.meta_programming.workspace.modules import decorator_names
+
+
+class DefinitionRewrite:
+    """`old` and `new` are without `self`, under the names that the first definition gives them."""
+
+    def __init__(self, definition: Definition, change: Change, first: "DefinitionRewrite | None") -> None:
+        self.definition, self.change = definition, change
+        self.module, self.node = definition.module, definition.node
+        self.where = f"`{self.node.name}` ({place(self.module, self.node)})"
+        every = parameters_of(self.node)
+        has_self = definition.has_receiver and bool(every) and every[0].takes_position
+        self.receiver, self.old = every[:has_self], every[has_self:]
+        self.passes_all_on = first is not None and {each.kind for each in self.old} == {"*", "**"}
+        """As `def method(self, *args, **kwargs)` does, which fits any signature."""
+        if self.passes_all_on and first:
+            self.old = first.old
+
+    @property
+    def new(self) -> list[Parameter]:
+        return changed(self.old, self.change, self.where)
+
+    @property
+    def scope(self) -> Scope:
+        return self.module.scopes.scope_of(self.node)
+
+    def refuse_unfit(self, forwarded: Collection[ast.AST]) -> None:
+        """`forwarded` are the arguments that go with the parameter, as in `super().method(unused)`."""
+        names, change = {each.name for each in self.old}, self.change
+        added = {*(each.name for each in change.add), *([change.gather.parameter] if change.gather else [])}
+        for name in (*change.remove, *change.gathered, *change.order, *change.keyword_only):
+            if name not in names | added and not (
+                name in change.remove and "overload" in decorator_names(self.node)
+            ):
+                raise refusal(
+                    "overridden",
+                    f"{self.where} shares the signature, but has no `{name}`.",
+                    "Give them the same parameters first.",
+                )
+        for name in change.remove:
+            binding = self.scope.bindings.get(name)
+            for found in binding.occurrences if binding else ():
+                if found.role != "parameter" and found.node not in forwarded:
+                    raise refusal(
+                        "parameter_is_read",
+                        f"{self.where} uses `{name}` on line {found.line}.",
+                        "Remove that use first.",
+                    )
+        for found in self.module.scopes.occurrences:
+            is_taken = (
+                found.name in added
+                and found.name not in change.gathered
+                and found.scope.lookup(found.name) is self.scope.lookup(found.name)
+            )
+            if is_taken and self.scope in found.scope.outward():
+                raise refusal(
+                    "clash",
+                    f"{self.where} already uses `{found.name}` on line {found.line}.",
+                    "Choose another name.",
+                )
+
+    def edits(self) -> Iterator[TextEdit]:
+        if self.passes_all_on:
+            return
+        source = self.module.source
+        region = bracketed_after(source, self.module.identifier(self.node).end)
+        listed = CommaList(
+            source,
+            region,
+            [source.span(each) for each in ast.walk(self.node.args) if isinstance(each, ast.Lambda)],
+        )
+        marks = {item.text: item for item in listed.items if item.text in ("*", "/")}
+        written = dict(
+            zip(
+                (each.name for each in (*self.receiver, *self.old)),
+                (item for item in listed.items if item.text not in marks),
+                strict=True,
+            )
+        )
+        new, items = [*self.receiver, *self.new], []
+        for index, parameter in enumerate(new):
+            if parameter.kind == "keyword_only" and not any(
+                each.kind in ("*", "keyword_only") for each in new[:index]
+            ):
+                items.append(marks.get("*", Item("*")))
+            items.append(written[parameter.name] if parameter.node else Item(self._declared(parameter.name)))
+            if parameter.kind == "positional_only" and not any(
+                each.kind == parameter.kind for each in new[index + 1 :]
+            ):
+                items.append(marks.get("/", Item("/")))
+        yield listed.replaced_by(items)
+
+    def body_edits(self) -> Iterator[TextEdit]:
+        """A gathered parameter is read from the dataclass, or copied out if the body needs a variable."""
+        gathering, copied = self.change.gather, []
+        if gathering is None or self.passes_all_on:
+            return
+        for name in gathering.fields:
+            binding = self.scope.bindings[name]
+            if self.is_copied(binding, gathering):
+                copied.append(name)
+            else:
+                yield from (
+                    TextEdit(*found.span, f"{gathering.parameter}.{name}")
+                    for found in binding.occurrences
+                    if not found.binds
+                )
+        if copied:
+            source, first = self.module.source, self.node.body[0]
+            if not stands_alone(source, first):
+                raise refusal(
+                    "layout",
+                    f"The body of {self.where} is on the line of its `def`.",
+                    "Give it lines of its own first.",
+                )
+            copied.sort(key=lambda name: name == gathering.parameter)
+            text = "".join(
+                f"{indentation(source, first)}{name} = {gathering.parameter}.{name}\n" for name in copied
+            )
+            yield insertion(source, own_lines(source, first)[is_text(first)], text, blank_lines=0)
+
+    def is_copied(self, binding: Binding, gathering: Gathering) -> bool:
+        """A type checker narrows a variable, and `f"{x=}"` prints its name."""
+        labelled = [each.expression for each in self.module.source.lexemes.fields if each.labelled]
+        return gathering.parameter in gathering.fields or any(
+            found.role not in ("load", "parameter")
+            or found.scope is not self.scope
+            or any(start <= found.span.start < end for start, end in labelled)
+            for found in binding.occurrences
+        )
+
+    def dataclass_text(self, decorator: str, unknown_type: str) -> str:
+        assert self.change.gather is not None
+        source, unit = self.module.source, indent_unit(self.module.source)
+        lines = [f"@{decorator}", f"class {self.change.gather.holder}:"]
+        fields: Sequence[Parameter] = [each for each in self.old if each.name in self.change.gathered]
+        for index, each in enumerate(fields):
+            if isinstance(each.default, ast.List | ast.Dict | ast.Set):
+                raise refusal(
+                    "mutable_default",
+                    f"A dataclass can't have the default of `{each.name}`, which calls share.",
+                )
+            if not each.has_default and any(earlier.has_default for earlier in fields[:index]):
+                raise refusal(
+                    "invalid_signature",
+                    f"`{each.name}` has no default, and would follow a field that has.",
+                    "Reorder them first.",
+                )
+            annotation = (
+                ast.unparse(each.node.annotation) if each.node and each.node.annotation else unknown_type
+            )
+            lines.append(
+                f"{unit}{each.name}: {annotation}"
+                + (f" = {_one_line(source.segment(each.default))}" if each.default else "")
+            )
+        return "\n".join(lines)
+
+    def _declared(self, name: str) -> str:
+        if self.change.gather and name == self.change.gather.parameter:
+            return f"{name}: {self.change.gather.holder}"
+        addition = next(each for each in self.change.add if each.name == name)
+        default = "..." if self.module.path.endswith(".pyi") and addition.default else addition.default
+        if addition.annotation:
+            return f"{name}: {addition.annotation}" + (f" = {default}" if default else "")
+        return f"{name}={default}" if default else name
+
+
+def _one_line(text: str) -> str:
+    return f"({text})" if "\n" in text else text
