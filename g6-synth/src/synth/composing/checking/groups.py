@@ -36,8 +36,8 @@ def group_balance(
     return group_total(signed, lookups, by, name, "_signed")
 
 
-def back_to_records(rows: Records, lookups: Lookups) -> Records:
-    return [member for row in rows for member in row["_members"]]
+def back_to_records(rows: Records, lookups: Lookups, order: str) -> Records:
+    return in_rank_order([member for row in rows for member in row["_members"]], "", order, 1)
 
 
 def in_rank_order(rows: Records, column: str, by_key: str, ties: int) -> Records:
