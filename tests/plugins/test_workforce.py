@@ -1,8 +1,4 @@
-import subprocess
-import sys
-import sysconfig
 import textwrap
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +6,7 @@ from g6.core import Call, Policy, get_registry
 from g6.core.sandbox import Isolation
 from g6.core.testing import check_block
 from support.canaries import listener, need_os_sandbox, needs_sandbox, was_reached
+from support.environments import PYTEST, install, make_venv
 from support.mcp_session import mcp_session
 
 pytestmark = needs_sandbox
@@ -41,17 +38,6 @@ def outcomes(result):
 
 def messages(result):
     return {test["name"]: test["message"] for test in result.fields["tests"]}
-
-
-def make_venv(folder, *options):
-    """A real environment, and the folder of its packages."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", *options, folder], check=True)
-    return next(folder.glob("lib/python*/site-packages"))
-
-
-def install_pytest(packages):
-    for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py.py"):
-        subprocess.run(["cp", "-R", Path(sysconfig.get_path("purelib"), name), packages], check=True)
 
 
 def test_the_declaration_holds():
@@ -196,7 +182,7 @@ def test_ordinary_tests_work_while_the_repository_and_the_rest_stay_untouched(re
 def test_the_repositorys_own_environment_is_used(repo, option):
     packages = make_venv(repo / ".venv", option)
     assert "pip install pytest" in run(repo, "tests").card.message
-    install_pytest(packages)
+    install(packages, *PYTEST)
     write(packages, {"only_here.py": "", "editable.pth": str(repo / "src")})
     write(repo, {"src/own.py": "", "tests/test_a.py": f"import only_here, own\n{PASSING}"})
     result = run(repo, "tests")

@@ -1,30 +1,12 @@
 """pytest node ids: read as people type them, and matched with what ran."""
 
-import os
 from pathlib import Path
 
+from g6.core.sandbox.project_tests import file_of, is_in_project
 from g6.core.sandbox.suites import Suite, Verdict
 from g6.core.suggest import did_you_mean
 
 _SUGGESTIONS = 10  # Each one is compared with every test.
-
-
-def normalise(repo: Path, node_id: str) -> str:
-    """The id as pytest would print it, with its path relative to the repository."""
-    path, separator, inner = node_id.strip().partition("::")
-    absolute = repo / path.replace("\\", "/")
-    if not absolute.is_relative_to(repo):  # It may name the repository through a link.
-        absolute = absolute.resolve()
-    return os.path.relpath(absolute, repo) + separator + inner
-
-
-def file_of(node_id: str) -> str:
-    return node_id.partition("::")[0]
-
-
-def is_in_repo(repo: Path, node_id: str) -> bool:
-    path = Path(os.path.realpath(repo / file_of(node_id)))
-    return path.is_relative_to(repo) and path.exists()
 
 
 def selectors(name: str) -> list[str]:
@@ -51,7 +33,7 @@ def account_for(requested: list[str], suite: Suite, repo: Path) -> list[Verdict]
             verdicts.append(whole.model_copy(update={"name": node_id}))
             replaced.add(whole.name)
             continue
-        if not is_in_repo(repo, node_id):
+        if not is_in_project(repo, node_id):
             message = f"The repository has no `{file_of(node_id)}`."
         elif suite.problem:
             message = "The run ended before it."

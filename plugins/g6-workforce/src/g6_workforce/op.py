@@ -1,8 +1,5 @@
 """The `run_tests` op."""
 
-import json
-import os
-import site
 from pathlib import Path
 from typing import Annotated
 
@@ -15,19 +12,21 @@ from g6.core.sandbox import (
     Limits,
     Run,
     available_isolation,
-    interpreter_paths,
-    run_program,
     sandbox_is_available,
 )
-from g6.core.sandbox.suites import Verdict, pytest_reporter, read_suite, tally
+from g6.core.sandbox.project_tests import (
+    SuiteRequest,
+    choose_python,
+    file_of,
+    is_in_project,
+    normal_node_id,
+    run_suite,
+)
+from g6.core.sandbox.suites import Verdict, read_suite, tally
 from g6_workforce import codes
-from g6_workforce.environment import choose_python
-from g6_workforce.node_ids import account_for, file_of, is_in_repo, normalise
+from g6_workforce.node_ids import account_for
 
-_CHILD = Path(__file__).with_name("child.py")
 _OUTPUT_CHARS = 4000
-# Tests start `sh` and `git`, and libraries load certificates on import. None of this is the user's.
-_SYSTEM = ("/bin", "/usr/bin", "/usr/libexec", "/usr/share", "/etc/ssl/certs", "/etc/ssl/openssl.cnf")
 
 NodeId = Annotated[str, Field(pattern=r"^[^\x00]*[^\x00\s][^\x00]*$", max_length=4000)]
 
@@ -62,7 +61,7 @@ class TestsRun(Output):
 def repo_is_usable(repo: Path, venv: Path | None, call: Call) -> None:
     if not repo.is_dir():
         raise Refusal(codes.REPO_UNUSABLE, f"{repo} is not a folder.")
-    choose_python(repo, venv, call.policy)
+    choose_python(repo, venv, call.policy, codes.REPO_UNUSABLE)
 
 
 def confined_or_allowed(call: Call) -> None:
@@ -118,10 +117,9 @@ _EXAMPLE = {"repo": "my-repo", "tests": ["tests/test_a.py::test_a"]}
 )
 def run_tests(params: RunTestsParams, call: Call) -> TestsRun:
     """Run a repository's pytest tests, read-only and offline, and give each outcome and failure text."""
-    python = choose_python(params.repo, params.venv, call.policy)
-    requested = list(dict.fromkeys(normalise(params.repo, node_id) for node_id in params.tests))
+    python = choose_python(params.repo, params.venv, call.policy, codes.REPO_UNUSABLE)
+    requested = list(dict.fromkeys(normal_node_id(params.repo, node_id) for node_id in params.tests))
     run = _run_pytest(params, python, requested, call)
-    call.check_cancelled()
     suite = read_suite(run)
     verdicts = account_for(requested, suite, params.repo)
     objection = _objection(verdicts, suite.problem)
@@ -138,20 +136,12 @@ def run_tests(params: RunTestsParams, call: Call) -> TestsRun:
 
 
 def _run_pytest(params: RunTestsParams, python: Path, requested: list[str], call: Call) -> Run:
-    paths = dict.fromkeys(file_of(node_id) for node_id in requested if is_in_repo(params.repo, node_id))
+    paths = dict.fromkeys(file_of(node_id) for node_id in requested if is_in_project(params.repo, node_id))
     if not paths:
         message = f"{params.repo} has no `{file_of(requested[0])}`."
         raise Refusal(codes.TESTS_DID_NOT_RUN, message, "Node ids start with a path relative to `repo`.")
-    return run_program(
-        [python, "-B", _CHILD],
-        stdin=json.dumps({"paths": list(paths), "node_ids": requested}).encode(),
-        files=pytest_reporter(),
-        readable=[params.repo, _CHILD, *interpreter_paths(python), *map(Path, _SYSTEM)],
-        env={"PATH": f"{python.parent}:{os.defpath}", "PYTHONUSERBASE": site.getuserbase()},
-        limits=Limits(seconds=params.timeout_seconds, memory_mb=params.memory_mb, processes=64, file_mb=512),
-        cancel=call.cancel,
-        cwd=params.repo,
-    )
+    limits = Limits(seconds=params.timeout_seconds, memory_mb=params.memory_mb, processes=64, file_mb=512)
+    return run_suite(SuiteRequest(params.repo, python, limits, paths=list(paths), only=requested), call)
 
 
 def _objection(verdicts: list[Verdict], problem: str | None) -> WarningCard | None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Callable
 from typing import Any
 
 RESULT_FD = 3
@@ -41,7 +42,8 @@ def verdict(phases: list[Any]) -> tuple[str, str]:
 
 
 class Reporter:
-    def __init__(self) -> None:
+    def __init__(self, send: Callable[..., None] = report) -> None:
+        self.send = send
         self.phases: list[Any] = []
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -50,15 +52,15 @@ class Reporter:
 
     def pytest_deselected(self, items: list[Any]) -> None:
         for item in items:
-            report("deselected", name=item.nodeid)
+            self.send("deselected", name=item.nodeid)
 
     def pytest_collection_finish(self, session: Any) -> None:
         for item in session.items:
-            report("collected", name=item.nodeid)
+            self.send("collected", name=item.nodeid)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.phases = []
-        report("started", name=nodeid)
+        self.send("started", name=nodeid)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         self.phases.append(report)
@@ -67,8 +69,8 @@ class Reporter:
         self.conclude(nodeid, self.phases)
 
     def pytest_internalerror(self, excrepr: object) -> None:
-        report("problem", message=f"pytest failed:\n{str(excrepr)[-MESSAGE_CHARS:]}")
+        self.send("problem", message=f"pytest failed:\n{str(excrepr)[-MESSAGE_CHARS:]}")
 
     def conclude(self, name: str, phases: list[Any]) -> None:
         outcome, message = verdict(phases)
-        report("result", name=name, outcome=outcome, message=message)
+        self.send("result", name=name, outcome=outcome, message=message)

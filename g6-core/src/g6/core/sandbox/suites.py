@@ -18,6 +18,8 @@ from g6.core.sandbox.run import Run
 
 __all__ = ["Suite", "Verdict", "pytest_reporter", "read_suite", "tally"]
 
+_NOT_REACHED = "The run ended before it."
+
 
 class Verdict(Output):
     """What became of one test."""
@@ -52,7 +54,8 @@ def read_suite(run: Run, name_prefix: str = "") -> Suite:
         name = _encodable(str(record.get("name"))).removeprefix(name_prefix)
         match record:
             case {"event": "collected"}:
-                verdicts[name] = Verdict(name=name, outcome="not_run", message="The run ended before it.")
+                # Each of xdist's workers collects every test, and one may start late.
+                verdicts.setdefault(name, Verdict(name=name, outcome="not_run", message=_NOT_REACHED))
             case {"event": "started"}:
                 message = f"During this test the run {run.explain()}."
                 verdicts[name] = Verdict(name=name, outcome="not_run", message=message)

@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 
 from g6.core.sandbox.channels import Channels
 from g6.core.sandbox.isolation import Kernel
@@ -17,7 +17,8 @@ from g6.core.sandbox.run import Ending, Run
 from g6.core.sandbox.scratch import bytes_used, scratch_folder
 from g6.core.sandbox.start import start
 
-_TICK = 0.02
+# Measuring a large scratch folder is slow, so it takes at most this share of the time.
+_MEASURING_SHARE = 0.05
 # A refused allocation looks like any other failure, but for the runtime's last words.
 _OUT_OF_MEMORY = re.compile(
     r"MemoryError\b.*\s*\Z|FATAL ERROR: .*(out of memory|Allocation failed)|bad_alloc"
@@ -26,11 +27,12 @@ _OUT_OF_MEMORY = re.compile(
 
 def supervise(job: Job, kernel: Kernel, cancel: threading.Event) -> Run:
     limits = job.limits
-    with scratch_folder(job.files) as scratch, ExitStack() as cleanup:
+    folder = nullcontext(job.scratch) if job.scratch else scratch_folder(job.files)
+    with folder as scratch, ExitStack() as cleanup:
         disk_bound = bytes_used(scratch) + limits.file_mb * MEGABYTE
         channels = Channels(limits, cleanup)
         child = start(job, scratch, channels, kernel)
-        started = time.monotonic()
+        started = next_measure = time.monotonic()
         channels.leave_to_child()
         tree = ProcessTree(child.pid, may_fork=limits.processes > 1 or not kernel.seccomp)
 
@@ -40,14 +42,22 @@ def supervise(job: Job, kernel: Kernel, cancel: threading.Event) -> Run:
             return "file_limit" if bytes_used(scratch, stop_at=disk_bound) >= disk_bound else None
 
         def reason_to_stop() -> Ending | None:
+            nonlocal next_measure
+            job.on_tick(child.pid)
             if cancel.is_set():
                 return "cancelled"
             if time.monotonic() - started > limits.seconds:
                 return "timed_out"
-            return tree.exceeded(limits) or wrote_too_much()
+            reason = tree.exceeded(limits)
+            if reason is None and (channels.overflowed or time.monotonic() >= next_measure):
+                began = time.thread_time()
+                reason = wrote_too_much()
+                next_measure = time.monotonic() + min((time.thread_time() - began) / _MEASURING_SHARE, 1)
+            return reason
 
         try:
-            stopped = _follow(child, channels, reason_to_stop)
+            job.on_tick(child.pid)
+            stopped = _follow(child, channels, reason_to_stop, job.tick_seconds)
         finally:
             tree.kill()
             child.wait()
@@ -68,20 +78,23 @@ def supervise(job: Job, kernel: Kernel, cancel: threading.Event) -> Run:
 
 
 def _follow(
-    child: subprocess.Popen[bytes], channels: Channels, reason_to_stop: Callable[[], Ending | None]
+    child: subprocess.Popen[bytes],
+    channels: Channels,
+    reason_to_stop: Callable[[], Ending | None],
+    tick: float,
 ) -> Ending | None:
     """Read from the child until it exits (None), or until there is a reason to stop it."""
-    next_check = time.monotonic() + _TICK
+    next_check = time.monotonic() + tick
     while child.poll() is None:
         if channels.overflowed or time.monotonic() >= next_check:
             if reason := reason_to_stop():
                 return reason
-            next_check = time.monotonic() + _TICK
+            next_check = time.monotonic() + tick
         if channels.open:
-            channels.read(_TICK)
+            channels.read(tick)
         else:
             with suppress(subprocess.TimeoutExpired):
-                child.wait(_TICK)
+                child.wait(tick)
     return None
 
 
