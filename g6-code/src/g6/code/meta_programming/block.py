@@ -9,6 +9,7 @@ from g6.code.meta_programming.ops.project import PROJECT_OPS
 from g6.code.meta_programming.ops.reading.ops import analyze, parse
 from g6.code.meta_programming.ops.rename import rename
 from g6.code.meta_programming.ops.restructuring import RESTRUCTURING_OPS
+from g6.code.meta_programming.ops.testing.op import test_edit
 from g6.code.meta_programming.run_tests.op import run_tests
 from g6.core import Block, BlockInput
 
@@ -18,6 +19,8 @@ class MetaProgrammingInput(BlockInput):
 
 
 class MetaProgrammingBlock(Block):
+    _test_edit = test_edit  # A method, since it runs the block's other ops.
+
     def __init__(self) -> None:
         super().__init__(
             "meta_programming",
@@ -29,6 +32,7 @@ class MetaProgrammingBlock(Block):
                 extract_function,
                 *PROJECT_OPS,
                 *RESTRUCTURING_OPS,
+                self._test_edit,
                 *EDIT_OPS,
                 run_tests,
             ],

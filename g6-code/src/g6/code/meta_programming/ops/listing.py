@@ -30,7 +30,7 @@ _EXCERPT = 60
 _WHY = {
     "dotted_string": "It names the symbol; `rename_strings` changes it too.",
     "kwargs_call": "Keywords that arrive by `**` at run time must use the new name.",
-    "skipped": "The caller chose to leave it.",
+    "skipped": "The caller's choice, or what the tests showed, leaves it.",
     "dynamic_lookup": "Names are looked up by their spelling here, at run time.",
     "exposure": "Code here can read the name at run time, but nothing that G6 found depends on it.",
     "own_location": "It will describe the new module.",

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from g6.code.meta_programming.checks.imports import IMPORT_CHECK, check_imports
 from g6.code.meta_programming.edits.new_uses import watch_for
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
-from g6.code.meta_programming.refactor.settling import Settler
+from g6.code.meta_programming.refactor.settling import Settler, SettlingCall
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.search.uses import Use, in_order
 from g6.code.meta_programming.workspace.edit import Edit, FileEdit
 from g6.code.meta_programming.workspace.files import PYTHON_SUFFIXES, on_disk
+from g6.code.meta_programming.workspace.progress import current_call
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 from g6.code.meta_programming.workspace.unread import Unread, unread_places
 from g6.core.files import read_bytes
@@ -44,13 +45,15 @@ class Checked(_Settled):
 
 
 def carry_out(project: Snapshot, proposal: Proposal, settlers: Sequence[Settler]) -> Held | Checked:
-    """Where settlers disagree, the first wins. Refuses an edit that fails a check."""
+    """The first settler wins, then the call's own, then the rest. Refuses an edit that fails a check."""
     not_read = [] if proposal.is_complete else unread_places(project, proposal.word, proposal.also_read)
     unread = {place.module.path: place.reason for place in not_read}
     doubted = [*proposal.doubted, *(_unread_use(place) for place in not_read if place.holds)]
     places = in_order(doubted)
-    choices: dict[str, Choice] = {}
-    for settle in settlers:
+    choices = dict(settlers[0](places)) if settlers else {}
+    if isinstance(call := current_call(), SettlingCall):
+        choices |= call.settle(project, proposal, [use for use in places if use.id not in choices])
+    for settle in settlers[1:]:
         choices = {**settle(places), **choices}
     if undecided := [use for use in places if use.id not in choices]:
         return Held(places, choices, unread, undecided)

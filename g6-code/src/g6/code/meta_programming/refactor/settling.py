@@ -1,14 +1,24 @@
 """Who may settle a doubt."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
+from g6.code.meta_programming.refactor.proposal import Proposal
 from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.search.uses import Use
-from g6.core import Refusal, codes
+from g6.code.meta_programming.workspace.snapshot import Snapshot
+from g6.core import Call, Refusal, codes
 from g6.core.suggest import did_you_mean
 
 Settler = Callable[[Sequence[Use]], Mapping[str, Choice]]
 """Given all doubted uses, the choices that it can make, by the uses' ids."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SettlingCall(Call):
+    """A call that brings a settler of its own, for the doubts that the caller leaves open."""
+
+    settle: Callable[[Snapshot, Proposal, Sequence[Use]], Mapping[str, Choice]]
 
 
 def by_caller(given: Choice | Mapping[str, Choice] | None) -> Settler:

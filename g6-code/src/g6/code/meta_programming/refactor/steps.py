@@ -74,12 +74,14 @@ def _fold(project: Snapshot, steps: Sequence[Step], choices: Mapping[str, Choice
         }
         return fold.assumed
 
+    def as_chosen(uses: Sequence[Use]) -> dict[str, Choice]:
+        return {**(choices or {}), **step.settle(uses)}
+
     for step in steps:
         try:
             proposal = step.propose(fold.project)
-            outcome = carry_out(
-                fold.project, proposal, [step.settle, provisionally if choices is None else lambda _: choices]
-            )
+            settlers = [as_chosen, provisionally] if choices is None else [as_chosen]
+            outcome = carry_out(fold.project, proposal, settlers)
             if isinstance(outcome, Held):
                 message = (
                     f"The choices in an earlier step have raised a new doubt at {outcome.undecided[0].id}."
@@ -87,6 +89,7 @@ def _fold(project: Snapshot, steps: Sequence[Step], choices: Mapping[str, Choice
                 raise refusal("uncertain", message, "Give each step its own `uncertain`.")
         except Refusal as error:
             raise Refusal(error.code, f"{step.label}{error.message}", error.next, error.fields) from None
+        fold.assumed |= {id_: choice for id_, choice in outcome.choices.items() if id_ in fold.assumed}
         fold.proposals.append(proposal)
         fold.outcomes.append(outcome)
         fold.project = fold.project.with_edit(outcome.edit)

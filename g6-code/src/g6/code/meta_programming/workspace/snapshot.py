@@ -44,6 +44,8 @@ class Snapshot:
         self.other = tuple(path for path in self.blobs if path.endswith(OTHER_SUFFIXES))
         """Prose, settings, data and templates."""
         self.layout = _layout(self.python, root_package, tuple(self.links.inner.items()))
+        self.edits: tuple[Edit, ...] = ()
+        """Those that lead from the files on disk to this snapshot."""
         self._found = found
         self._modules: dict[str, Module | None] = {}
         self._failures: dict[str, Refusal] = {}
@@ -60,7 +62,9 @@ class Snapshot:
                 blobs[path] = Blob(str(on_disk(self.root, path)), len(file.after), data=file.after)
             elif file.new_path and file.path in self.blobs:
                 blobs[path] = self.blobs[file.path]
-        return Snapshot(self.root, replace(self._found, blobs=blobs), self.links, self.layout.root_package)
+        edited = Snapshot(self.root, replace(self._found, blobs=blobs), self.links, self.layout.root_package)
+        edited.edits = (*self.edits, edit)
+        return edited
 
     @cached_property
     def classes(self) -> ClassIndex:

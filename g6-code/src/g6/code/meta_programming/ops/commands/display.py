@@ -27,10 +27,36 @@ def show_edit(reply: dict[str, Any]) -> None:
     for entry in reply["left_alone"]:
         if entry["kind"] == "other_modules":
             note(entry["why"], "yellow")
+    if "evidence" in reply:
+        show_evidence(reply)
+        is_pass = reply["evidence"]["verdict"] == "vouched"
+        note(reply.get("tests_said", reply["warning_card"])["message"], "green" if is_pass else "yellow")
     if reply.get("written"):
         note(f"Written. `g6 undo {reply['edit_id']}` takes it back.")
     else:
         note("Nothing was written; add --write to do it.")
+
+
+def show_evidence(reply: dict[str, Any]) -> None:
+    if output := reply.get("output"):
+        note(output)
+    evidence = reply.get("evidence", {})
+    for title, key in (("Settled by the tests", "settled"), ("Not settled by the tests", "unsettled")):
+        places = evidence.get(key, [])
+        if places:
+            note(f"{title}:")
+        for place in places[:_SHOWN_LEFT_ALONE]:
+            grounds = ": ".join(filter(None, [place["grounds"].replace("_", " "), ", ".join(place["seen"])]))
+            note(f"  {place['id']}  {place['choice'] or 'uncertain'}  ({grounds})")
+        if len(places) > _SHOWN_LEFT_ALONE:
+            note(f"  and {len(places) - _SHOWN_LEFT_ALONE} more, which --json lists")
+    for title, key, colour in (("ran", "lines_run", None), ("did not run", "lines_not_run", "yellow")):
+        if by_file := evidence.get(key):
+            note(f"Changed lines that the tests {title}:", colour)
+            for path, lines in by_file.items():
+                note(f"  {path}: {', '.join(map(str, lines))}", colour)
+    for test in evidence.get("broken", [])[1:]:
+        note(f"Also broken: {test['name']}", "red")
 
 
 def show_undecided(reply: dict[str, Any]) -> None:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
+from g6.code.meta_programming.ops.commands.testing import testing
 from g6.core.terminal import json_option
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -57,6 +58,7 @@ following = _together(
 )
 writing = _together(
     click.option("--write", is_flag=True, help="Write the edit; `g6 undo` takes it back."),
+    testing,
     json_option,
 )
 previewing = _together(

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from g6.code.meta_programming.block import MetaProgrammingBlock
 from g6.code.meta_programming.ops.commands import display
+from g6.code.meta_programming.ops.commands.testing import as_tested
 from g6.core import Policy, Refusal, Result
 from g6.core.terminal import finish, progress_call
 
@@ -24,12 +25,16 @@ def invoke(op: str, args: dict[str, Any]) -> Result:
 def preview_or_write(op: str, args: dict[str, Any], write: bool, as_json: bool) -> NoReturn:
     if write:
         _recover(args.get("root") or args["path"], as_json)
-    result = invoke(op, args)
+    result = invoke(*as_tested(op, args))
     if not result.ok and not as_json:
+        display.show_evidence(result.to_dict())
         display.show_undecided(result.to_dict())
     if result.ok and write:
         applied = invoke("apply_edit", {"edit_id": result.fields["edit_id"], "dry_run": False})
-        result = replace(applied, fields={**result.fields, "written": True}) if applied.ok else applied
+        tested = {"tests_said": result.card.to_dict()} if "evidence" in result.fields else {}
+        result = (
+            replace(applied, fields={**result.fields, **tested, "written": True}) if applied.ok else applied
+        )
     finish(result, as_json, display.show_edit)
 
 

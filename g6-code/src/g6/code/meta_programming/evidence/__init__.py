@@ -1,0 +1,1 @@
+"""What a project's own tests observe about doubted places, and whether they vouch for an edit."""
