@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -42,7 +42,7 @@ class Suite:
     @cached_property
     def passing(self) -> int:
         """How many tests pass before any edit. This run also compiles the files, once."""
-        shutil.copytree(self.original, self.copy, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(self.original, self.copy, ignore=shutil.ignore_patterns("__pycache__", ".venv"))
         passed, failure = self.run(keep_bytecode=True)
         if failure or not passed:
             raise SystemExit(f"The tests of {self.original.name} fail before any edit: {failure}")
@@ -73,12 +73,12 @@ class Suite:
 
 
 @contextmanager
-def suites_of(roots: list[Path]) -> Iterator[dict[str, Suite]]:
+def suites_of(roots: list[Path], python: Path | str = sys.executable) -> Iterator[dict[str, Suite]]:
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONHASHSEED": "0"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
         tempfile.TemporaryDirectory() as scratch,
-        subprocess.Popen([sys.executable, __file__], env=env | {"TMPDIR": scratch}, **pipes) as runner,
+        subprocess.Popen([python, __file__], env=env | {"TMPDIR": scratch}, **pipes) as runner,
     ):
         yield {root.name: Suite(root, Path(scratch, root.name), runner) for root in roots}
 
@@ -122,7 +122,8 @@ def serve() -> None:
     from _pytest.config import default_plugins
 
     for name in (*SLOW_IMPORTS, *(f"_pytest.{plugin}" for plugin in default_plugins)):
-        importlib.import_module(name)
+        with suppress(ImportError):
+            importlib.import_module(name)
     gc.freeze()
     gc.disable()
     for request in sys.stdin:
