@@ -94,8 +94,10 @@ def test_an_oracle_that_deletes_is_discarded():
         draft(Deleting)
 
 
-def test_a_crashing_verifier_is_reported():
-    assert "crashes" in draft(with_body(STRICT.replace('sys.exit("wrong files")', "1 / 0"))).warnings[0]
+@pytest.mark.parametrize("runs", ["in_process", "in_subprocess"])
+def test_a_crashing_verifier_is_reported(runs):
+    (warning,) = draft(with_body(STRICT.replace('sys.exit("wrong files")', "1 / 0"), runs)).warnings
+    assert "crashes" in warning
 
 
 @pytest.mark.parametrize("line", ["os.chdir(root)", "os.environ.pop('FILESYSTEM_TEST_DIR')"])
@@ -119,7 +121,8 @@ def test_by_default_a_verifier_may_do_what_any_script_does():
     assert Path(__file__).is_file()
     """
     handlers = list(logging.getLogger().handlers)
-    assert draft(with_body(STRICT + lines, Generator.verifier_runs)).valid_accepted == 2
+    made = draft(with_body(STRICT + lines, Generator.verifier_runs))
+    assert (made.valid_accepted, made.warnings) == (2, ())
     assert logging.getLogger().handlers == handlers
 
 

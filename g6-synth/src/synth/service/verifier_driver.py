@@ -4,6 +4,7 @@ It imports only what is loaded already, since imports are most of a short run's 
 """
 
 # ruff: noqa: PTH100, PTH123
+import gc
 import os
 import sys
 
@@ -45,6 +46,8 @@ def main() -> None:
     except Exception as error:
         os.write(3, b"cannot run" if code is None or is_beyond_the_agent(error, root) else b"crashed")
         raise
+    finally:
+        gc.freeze()  # Collecting on exit would take a tenth of the run.
 
 
 if __name__ == "__main__":

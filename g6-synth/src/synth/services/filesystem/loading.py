@@ -1,10 +1,11 @@
 """Writes a verifier from a module of rules, and loads any verifier's text for the self-check."""
 
 import ast
+import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -15,7 +16,7 @@ from synth.inlining import inline_modules, render_constants
 from synth.service import Judgement
 from synth.services.filesystem.blueprint import VerifierRuns
 from synth.services.filesystem.judging import judge
-from synth.services.filesystem.running import in_process, in_subprocess
+from synth.services.filesystem.running import in_forked_processes, in_process, in_subprocess
 from synth.services.filesystem.stage import Stage
 from synth.tree import Tree
 
@@ -49,13 +50,17 @@ def load_verifier(source: str, runs: VerifierRuns) -> Iterator[Callable[[Tree], 
     if runs == "in_memory":
         yield _in_memory(source)
         return
-    _require_standard_library(source)
-    with tempfile.TemporaryDirectory(prefix="g6-synth-") as scratch:
+    imports = _standard_imports(source)
+    with tempfile.TemporaryDirectory(prefix="g6-synth-") as scratch, ExitStack() as stack:
         script = Path(scratch, "verify.py")
         script.write_bytes(source.encode())
-        yield Stage(
-            in_process(source) if runs == "in_process" else in_subprocess(script), Path(scratch)
-        ).judge
+        if runs == "in_process":
+            run = in_process(source)
+        elif hasattr(os, "fork"):
+            run = stack.enter_context(in_forked_processes(script, imports))
+        else:
+            run = in_subprocess(script)
+        yield Stage(run, Path(scratch)).judge
 
 
 def _in_memory(source: str) -> Callable[[Tree], Judgement]:
@@ -73,19 +78,21 @@ def _in_memory(source: str) -> Callable[[Tree], Judgement]:
 
 @lru_cache(maxsize=256)
 def _executed(shared: str) -> dict[str, Any]:
-    _require_standard_library(shared)
+    _standard_imports(shared)
     namespace = {"__name__": "verify"}
     exec(compile(shared, "verify.py", "exec", optimize=0), namespace)
     return namespace
 
 
-def _require_standard_library(source: str) -> None:
-    # In this process any installed package would import; where MCPMark runs, it may not.
+def _standard_imports(source: str) -> list[str]:
+    """The modules that the script imports. Where MCPMark runs, only the standard library is sure to be."""
+    modules = []
     for node in ast.walk(ast.parse(source, "verify.py")):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            names = (
-                [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module or "."]
-            )
-            for name in names:
-                if name.partition(".")[0] not in sys.stdlib_module_names:
-                    raise Discard("the verifier needs more than the standard library", f"it imports {name}")
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            modules.append(node.module or ".")
+    for name in modules:
+        if name.partition(".")[0] not in sys.stdlib_module_names:
+            raise Discard("the verifier needs more than the standard library", f"it imports {name}")
+    return modules

@@ -6,14 +6,16 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
 from pathlib import Path
 
 from synth.service import Judgement
 
 FOLDER_VARIABLE = "FILESYSTEM_TEST_DIR"
 _MCPMARK_TIME_LIMIT = 300
+_FORKING_RUNNER = Path(__file__).with_name("forking_runner.py")
 # The environment, the working directory and the standard streams belong to the whole process.
 _process_state = threading.Lock()
 
@@ -25,10 +27,9 @@ def in_subprocess(verify_py: Path) -> Run:
     """Runs the script as MCPMark does, but with no variable that could hold a key."""
 
     def run(folder: Path) -> Judgement:
-        kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
         done = subprocess.run(
             [sys.executable, str(verify_py)],
-            env={**kept, FOLDER_VARIABLE: str(folder)},
+            env=_variables(folder),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -39,6 +40,38 @@ def in_subprocess(verify_py: Path) -> Run:
         return Judgement(done.returncode == 0, done.stdout + done.stderr, crashed)
 
     return run
+
+
+@contextmanager
+def in_forked_processes(verify_py: Path, imports: Iterable[str]) -> Iterator[Run]:
+    """Like `in_subprocess`, for many runs on one folder: Python starts once, and loads `imports` once."""
+    output = verify_py.with_name("output")
+    crash_mark = verify_py.with_name("output.crashed")
+    with ExitStack() as stack:
+
+        @cache
+        def runner_for(folder: Path) -> subprocess.Popen[bytes]:
+            command: list[str | Path] = [sys.executable, "-P", _FORKING_RUNNER, verify_py, output]
+            command += [str(_MCPMARK_TIME_LIMIT), *imports]
+            pipe = subprocess.PIPE
+            return stack.enter_context(
+                subprocess.Popen(command, env=_variables(folder), stdin=pipe, stdout=pipe)
+            )
+
+        def run(folder: Path) -> Judgement:
+            crash_mark.unlink(missing_ok=True)
+            runner = runner_for(folder)
+            assert runner.stdin and runner.stdout
+            os.write(runner.stdin.fileno(), b"\n")
+            status = int(runner.stdout.readline())
+            return Judgement(status == 0, output.read_bytes().decode(errors="replace"), crash_mark.exists())
+
+        yield run
+
+
+def _variables(folder: Path) -> dict[str, str]:
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    return {**kept, FOLDER_VARIABLE: str(folder)}
 
 
 def in_process(source: str) -> Run:
