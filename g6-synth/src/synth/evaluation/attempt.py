@@ -9,7 +9,6 @@ from pathlib import Path
 
 from g6.core import Refusal
 from g6.core.llm import LLMCaller
-from synth.codes import DAMAGED_TASK
 from synth.evaluation.agent import AgentLimits, Episode, play
 from synth.evaluation.environment import Environment
 from synth.evaluation.pool import Pool
@@ -50,14 +49,13 @@ def make_attempt(
         agent_start, root = time.monotonic(), None
         try:
             environment = stack.enter_context(pool.environment(task))
-            agent_start, root = time.monotonic(), str(environment.root)
-            episode = play(
-                player.caller_for(environment), prompt, environment, player.limits, check_cancelled
-            )
+            environment.tools  # noqa: B018 (starts the server, whose failure is an outage)
         except Refusal as failure:
-            if failure.code == DAMAGED_TASK:
-                raise
             episode = Episode([], outage=failure.message)
+        else:
+            caller = player.caller_for(environment)
+            agent_start, root = time.monotonic(), str(environment.root)
+            episode = play(caller, prompt, environment, player.limits, check_cancelled)
         agent_seconds = time.monotonic() - agent_start
         verdict = None
         if not episode.outage:
