@@ -147,7 +147,17 @@ def test_each_test_task_has_something_that_training_lacks_in_export_and_rl_alike
     )
 
 
-def test_named_values_are_held_out(root):
+def test_gold_reads_only_what_an_expert_task_needs(root):
+    (task,) = [each for each in rl.find_tasks(root) if each.difficulty == "expert"]
+    with rl.Environment(task) as environment:
+        calls = [call for turn in environment.gold() for call in turn.calls]
+        read = [Path(path) for _, arguments in calls for path in arguments.get("paths", [])]
+        assert 20_000 < sum(path.stat().st_size for path in read) < 250_000
+
+
+def test_named_values_are_held_out(root, tmp_path):
+    flags = ["--format", "prompts", "--dir", root, "--out", tmp_path / "set"]
+    assert "Held out: expert." in invoke(export, *flags, "--hold-out", "difficulty=expert")
     _, test = rl.split_tasks(rl.find_tasks(root), "Difficulty = expert, easy")
     assert sorted(task.difficulty for task in test) == ["easy", "easy", "expert"]
 

@@ -30,6 +30,8 @@ def narrate(composition: Composition) -> Reasoning:
         labels = [f"Step {number}" for number in range(1, len(chain.links) + 1)]
     if paths := [register_path(name) for name in composition.registers]:
         inquiries.append(Inquiry(intent=f"The rules refer to {_as_code(paths)}.", files=paths))
+    if unread := list(chain.delivery.files()):
+        inquiries.append(Inquiry(intent=f"I'll have to add to {_as_code(unread)}.", files=unread))
     read = [path for inquiry in inquiries for path in inquiry.files]
     seen = {entry[world.key] for path in read for entry in composition.archive.entries.get(path, [])}
     findings = [

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median_low
+from textwrap import shorten
 from typing import IO, Any
 
 from g6.core import Output, WarningCard
@@ -28,6 +29,8 @@ class Export(Output):
     train: int
     test: int
     left_out: dict[str, int]
+    held_out: list[str]
+    """With `--hold-out`, the values that only test rows have."""
     rows_are: str
     lengths: Lengths
     checked_with: str | None = None
@@ -38,6 +41,8 @@ class Export(Output):
             f"Wrote {self.train} training and {self.test} test {self.rows_are} to {self.folder}. "
             f"Rows have {self.lengths}."
         )
+        if self.held_out:
+            message += f" Held out: {shorten(', '.join(self.held_out), 300)}."
         if self.checked_with:
             message += f" {self.checked_with} keeps every call and result."
         if self.left_out:

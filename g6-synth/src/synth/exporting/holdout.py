@@ -48,15 +48,15 @@ class Holdout:
             )
         return cls(trait, named)
 
-    def in_test(self, tasks: Sequence[Traits], fraction: float, seed: int) -> list[bool]:
-        """For each task, whether it has a value that is held out. Refuses if either split would be empty."""
+    def held_of(self, tasks: Sequence[Traits], fraction: float, seed: int) -> list[frozenset[str]]:
+        """For each task, those of its values that are held out. Refuses if either split would be empty."""
         values = [_VALUES[self.trait](task) for task in tasks]
         present = {value for each in values for value in each}
         if missing := sorted(self.named - present):
             hint = did_you_mean(missing[0], sorted(present))
             raise Refusal(codes.INPUT_VALIDATION, f"No task has the {self.trait} `{missing[0]}`.{hint}")
         held = self.named or _drawn(present, fraction, seed)
-        in_test = [not held.isdisjoint(each) for each in values]
+        in_test = [held.intersection(each) for each in values]
         if all(in_test) or not any(in_test):
             raise Refusal(
                 codes.INPUT_VALIDATION,

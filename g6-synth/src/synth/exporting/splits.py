@@ -28,6 +28,12 @@ class Origin:
 class Placement:
     environment: str
     split: str
+    held_out: frozenset[str] = frozenset()
+    """The generators, parts or the like for which it is a test row."""
+
+
+def held_out_in(placements: Sequence[Placement]) -> list[str]:
+    return sorted({value for placement in placements for value in placement.held_out})
 
 
 @dataclass(frozen=True)
@@ -38,16 +44,13 @@ class Splitter:
 
     def place(self, origins: Sequence[Origin]) -> list[Placement]:
         environments = _environments(origins)
-        if self.holdout:
-            in_test = self.holdout.in_test(
-                [origin.traits for origin in origins], self.test_fraction, self.seed
-            )
-        else:
+        if not self.holdout:
             held_out = self._held_out(set(environments))
-            in_test = [name in held_out for name in environments]
+            return [Placement(name, "test" if name in held_out else "train") for name in environments]
+        held = self.holdout.held_of([origin.traits for origin in origins], self.test_fraction, self.seed)
         return [
-            Placement(name, "test" if held else "train")
-            for name, held in zip(environments, in_test, strict=True)
+            Placement(name, "test" if values else "train", values)
+            for name, values in zip(environments, held, strict=True)
         ]
 
     def _held_out(self, environments: set[str]) -> set[str]:

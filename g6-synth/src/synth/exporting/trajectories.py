@@ -14,7 +14,7 @@ from synth.evaluation.trajectory import Step, ToolResult
 from synth.exporting.chat import ChatStyle, chat_messages, relocated
 from synth.exporting.dataset import Export, Row, characters_in, write_dataset
 from synth.exporting.holdout import Traits
-from synth.exporting.splits import Origin, Splitter
+from synth.exporting.splits import Origin, Splitter, held_out_in
 from synth.exporting.templates import ChatTemplate
 from synth.services.filesystem.server import FilesystemServer
 
@@ -90,6 +90,7 @@ def export_attempts(
         template.unit if template else "characters",
         rows_are="trajectories",
         left_out=left_out,
+        held_out=held_out_in(placements),
         checked_with=template.source if template else None,
     )
 

@@ -1,29 +1,35 @@
 """The script of a gold trajectory: look as an honest agent must, then carry out the known solution."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from synth.changes import Changes
-from synth.service import Script, Turn
+from synth.service import Script, Task, Turn
+from synth.services.filesystem.reasoning import read_reasoning
 
 _FILES_PER_READ = 25
 
 
-def gold_script(looks_at: Sequence[str], solution: Changes, root: Path) -> Script:
-    for turn in [*_looking(looks_at, root), *_acting(solution, root)]:
+def gold_script(task: Task, root: Path) -> Script:
+    solution = task.solution()
+    for turn in [*_looking(task, root), *_acting(solution, root)]:
         if turn.calls:
             yield turn
     yield Turn(closing_words(solution))
 
 
-def _looking(looks_at: Sequence[str], root: Path) -> Iterator[Turn]:
+def _looking(task: Task, root: Path) -> Iterator[Turn]:
     yield Turn("First I need to know which folder I can work in.", [("list_allowed_directories", {})])
     yield Turn("Let me see what it holds.", [("directory_tree", {"path": str(root)})])
-    paths = sorted(str(path) for path in root.rglob("*") if path.is_file())
-    if "metadata" in looks_at:
+    if reasoning := read_reasoning(task.folder):
+        # The whole folder may be more than a context holds.
+        paths = [str(root / path) for inquiry in reasoning.inquiries for path in inquiry.files]
+    else:
+        paths = sorted(str(path) for path in root.rglob("*") if path.is_file())
+    if "metadata" in task.looks_at:
         calls = [("get_file_info", {"path": path}) for path in paths]
         yield Turn("I need each file's exact details.", calls)
-    if "contents" in looks_at:
+    if "contents" in task.looks_at:
         batches = [paths[first : first + _FILES_PER_READ] for first in range(0, len(paths), _FILES_PER_READ)]
         yield Turn(
             "Now I will read the files.", [("read_multiple_files", {"paths": batch}) for batch in batches]

@@ -97,7 +97,7 @@ class _FilesystemSession(Session):
         return _verify(self.task, self.root, trajectory)
 
     def gold(self) -> Script:
-        return gold_script(self.task.looks_at, self.task.solution(), self.root)
+        return gold_script(self.task, self.root)
 
     def worked(self) -> Script:
         return worked_script(self.task, self.root)
