@@ -41,8 +41,8 @@ def test_a_sound_edit_lists_every_check():
 def test_a_faulty_edit_is_never_returned(monkeypatch, check, replacements):
     write_edits = steps.write_edits
 
-    def write_faulty_edits(source, plan):
-        edits = write_edits(source, plan)
+    def write_faulty_edits(*given):
+        edits = write_edits(*given)
         for old, new in replacements.items():
             edits = [edit._replace(text=edit.text.replace(old, new)) for edit in edits]
         return edits

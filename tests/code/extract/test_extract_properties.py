@@ -18,7 +18,11 @@ def test_generated_programs_behave_the_same_after_each_accepted_edit():
     def extract_some_runs(rng, as_method):
         source, ranges = flow_program(rng)
         expected = behaviour(source)
-        options = {"allow_return": True, "as_method": as_method and "class " in source}
+        options = {
+            "allow_return": True,
+            "allow_jumps": rng.random() < 0.7,
+            "as_method": as_method and "class " in source,
+        }
         for start, end in rng.sample(ranges, 5):
             reply = extract(source=source, start_line=start, end_line=end, **options)
             assert reply["warning_card"]["code"] in ANSWERS, reply["warning_card"]

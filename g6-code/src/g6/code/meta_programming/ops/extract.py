@@ -25,6 +25,11 @@ class ExtractParams(ModuleParams):
         default=False,
         description="Accept lines that always return, or end their function: the call is then returned.",
     )
+    allow_jumps: bool = Field(
+        default=False,
+        description="Accept an early `return`, `break` or `continue`: the function reports it, and the "
+        "call makes it.",
+    )
     as_method: bool = Field(
         default=False, description="Make a method of the same class, called on `self` or `cls`."
     )
@@ -33,7 +38,9 @@ class ExtractParams(ModuleParams):
         from g6.code.meta_programming.refactor.extract.plan import Request
         from g6.code.meta_programming.syntax.source import normalize
 
-        return Request(normalize(self.name), self.allow_await, self.allow_return, self.as_method)
+        return Request(
+            normalize(self.name), self.allow_await, self.allow_return, self.as_method, self.allow_jumps
+        )
 
 
 class Extracted(Edited):

@@ -60,6 +60,10 @@ def rename_module(params: RenameModuleParams, project: Snapshot) -> Proposal:
     proposal = _with_mentions(
         project, propose_move(project, params.path, params.new, params.rename_strings), params
     )
+    if params.docs:
+        from g6.code.meta_programming.refactor.move_module.pages import with_pages
+
+        proposal = with_pages(plan_relocation(project, params.path, params.new), proposal)
     if params.keep_old not in ("alias", "deprecated"):
         return proposal
     from g6.code.meta_programming.refactor.keeping.old_names import propose_keeping_module
@@ -108,6 +112,7 @@ def move_symbols(params: MoveSymbolsParams, project: Snapshot) -> Proposal:
             params.rename_strings,
             params.docs,
             params.also,
+            params.export,
         )
         steps.append(partial(propose_moving_symbols, request=request))
     if params.into_class:
@@ -130,7 +135,13 @@ def move_symbols(params: MoveSymbolsParams, project: Snapshot) -> Proposal:
 
 
 def change_signature(params: ChangeSignatureParams, project: Snapshot) -> Proposal:
-    from g6.code.meta_programming.refactor.signature.change import Addition, Change, Gathering, as_expression
+    from g6.code.meta_programming.refactor.signature.change import (
+        Addition,
+        Change,
+        Gathering,
+        as_expression,
+        as_import,
+    )
     from g6.code.meta_programming.refactor.signature.engine import propose_signature
 
     def addition(new: NewParameter) -> Addition:
@@ -145,7 +156,12 @@ def change_signature(params: ChangeSignatureParams, project: Snapshot) -> Propos
     gather = params.gather
     gathering = Gathering(gather.name, gather.parameter, gather.fields) if gather else None
     change = Change(
-        list(map(addition, params.add)), params.remove, params.order, params.keyword_only, gathering
+        list(map(addition, params.add)),
+        params.remove,
+        params.order,
+        params.keyword_only,
+        gathering,
+        list(map(as_import, params.imports)),
     )
     steps: list[Propose] = [
         partial(

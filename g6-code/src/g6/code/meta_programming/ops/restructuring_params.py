@@ -34,6 +34,9 @@ class MoveSymbolsParams(KeepingParams, DecidingParams, ProjectParams):
     into_class: Text | None = Field(
         None, description="Make them static methods of this class there, which may be new."
     )
+    export: bool = Field(
+        False, description="List them in the new module's `__all__`, even if the old did not."
+    )
     with_helpers: bool = Field(False, description="Also move what they need of their module.")
     local_imports: bool = Field(False, description="Break an import cycle by importing inside functions.")
 
@@ -64,6 +67,9 @@ class ChangeSignatureParams(DecidingParams, SymbolParams):
     remove: _Names = Field([], description="Parameters that the body does not read.")
     order: _Names = Field([], description="These parameters take one another's places, in this order.")
     keyword_only: _Names = Field([], description="Parameters that go after `*`.")
+    imports: _Names = Field(
+        [], description="Import statements that the defaults, annotations or values need."
+    )
     gather: Gather | None = Field(
         None, description="Gathers parameters into a dataclass: {name, parameter?, fields?, to?}."
     )

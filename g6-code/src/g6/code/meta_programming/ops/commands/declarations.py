@@ -41,6 +41,9 @@ def rename(
 @click.argument("name")
 @click.option("--allow-await", is_flag=True, help="Let the lines hold `await`.")
 @click.option("--allow-return", is_flag=True, help="Let the lines end in `return`.")
+@click.option(
+    "--allow-jumps", is_flag=True, help="Let the lines hold an early `return`, `break` or `continue`."
+)
 @click.option("--as-method", is_flag=True, help="Make a method of the same class.")
 @options.writing
 def extract(file: Path, start: int, end: int, name: str, write: bool, as_json: bool, **flags: bool) -> None:

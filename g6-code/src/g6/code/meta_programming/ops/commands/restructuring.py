@@ -18,6 +18,7 @@ from g6.core.terminal import finish, json_option
     "--to", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The module that gets them."
 )
 @click.option("--into-class", metavar="CLASS", help="Make them static methods of this class there.")
+@click.option("--export", is_flag=True, help="List them in the new module's `__all__`.")
 @click.option("--with-helpers", is_flag=True, help="Also move what they need of FILE.")
 @click.option("--local-imports", is_flag=True, help="Break an import cycle by importing inside functions.")
 @options.project_option
@@ -50,6 +51,9 @@ def move_symbols(
 @click.option("--keyword-only", multiple=True, metavar="NAME", help="A parameter that goes after `*`.")
 @click.option(
     "--gather", metavar="CLASS[:A,B,...]", help="Gather these parameters, or all, into a dataclass."
+)
+@click.option(
+    "--import", "imports", multiple=True, metavar="STATEMENT", help="An import that the new source needs."
 )
 @options.position
 @options.project_option

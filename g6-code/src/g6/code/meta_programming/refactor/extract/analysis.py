@@ -32,6 +32,8 @@ class DataFlow:
     unbound_outputs: list[Binding]  # Needed afterwards, but may have no value at the end.
     assumed_bound: list[Binding]  # Lack a value only on paths where the function then fails on them.
     seen_on_escape: list[Binding]  # Changed, and then used by a handler or `finally` outside.
+    seen_after_jump: list[Binding]  # Changed, and then used where a `return`, `break` or `continue` leads.
+    carriable: list[Binding]  # Have a value at the start, and never lose it.
     shared: list[Binding]  # Used, and other code may change them meanwhile; outer variables too.
     captured_outside: list[Binding]  # Changed, and a closure made earlier holds them.
     captured_then_changed: list[Binding]  # Held by a closure made here, and changed afterwards.
@@ -66,7 +68,7 @@ def analyze_flow(
     risky_outputs = outputs & end.unbound
 
     earlier = [step for step in paths.reachable(region.enters, backward=True) if not step.selected]
-    later = paths.reachable([*region.leaves, *(target for _, target in region.escapes)])
+    later = paths.reachable([*region.leaves, *(target for _, target, _ in region.escapes)])
     shared = used & (changing_outer | paths.touched([*earlier, *region.inside], Action.SHARE))
     captured = paths.touched(region.inside, Action.CAPTURE)
     changed_midway = region.changed.at(step for step in region.inside if step.action is Action.RISK)
@@ -81,7 +83,9 @@ def analyze_flow(
         unbound_inputs=listed(risky_inputs & ~entry.relied_on),
         unbound_outputs=listed(risky_outputs & ~end.relied_on | half_deleted),
         assumed_bound=listed(risky_inputs & entry.relied_on | risky_outputs & end.relied_on),
-        seen_on_escape=listed(region.seen_on_escape()),
+        seen_on_escape=listed(region.seen_on_escape(by_jump=False)),
+        seen_after_jump=listed(region.seen_on_escape(by_jump=True)),
+        carriable=listed(entry.bound & ~entry.unbound & ~paths.touched(selected, Action.UNBIND)),
         shared=listed(shared),
         captured_outside=listed(
             paths.touched(region.inside, *_CHANGES) & paths.touched(earlier, Action.CAPTURE)
@@ -120,18 +124,21 @@ class _Region:
         self.inside = [step for step in graph.steps if step.selected and step in bound]
         self.entry, self.end = state(self.enters), state(self.leaves)
         self.escapes = [
-            (step, target)
+            (step, target, edge)
             for step in self.inside
-            for target, _ in step.after
+            for target, edge in step.after
             if not target.selected and target.action is not Action.LEAVE
         ]
         self.live = paths.live(dict.fromkeys(graph.steps, 0))
         self.changed = paths.propagate(dict.fromkeys(self.enters, 0), _changed_after)
 
-    def seen_on_escape(self) -> int:
+    def seen_on_escape(self, by_jump: bool) -> int:
         seen = 0
-        for step, target in self.escapes:
-            seen |= _changed_after(step, self.changed[step]) & paths.live_before(target, self.live[target])
+        for step, target, edge in self.escapes:
+            if (edge is Edge.NORMAL) == by_jump:
+                seen |= _changed_after(step, self.changed[step]) & paths.live_before(
+                    target, self.live[target]
+                )
         return seen
 
 

@@ -13,6 +13,7 @@ class Request:
     allow_await: bool
     allow_return: bool
     as_method: bool
+    allow_jumps: bool = False
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,16 @@ class Receiver:
 
     name: str
     is_class: bool
+
+
+@dataclass(frozen=True)
+class Jumps:
+    """The statements that leave the lines, and the host's two new variables for which did and with what."""
+
+    statements: list[ast.Return | ast.Break | ast.Continue]
+    carried: list[str]  # Changed before a jump, and needed after it.
+    kind: str
+    value: str
 
 
 @dataclass(frozen=True)
@@ -36,3 +47,5 @@ class Plan:
     # Outside its class, code must spell out what the compiler did for it there.
     private_names: dict[ast.Name | ast.Attribute, str]
     supers: dict[ast.Call, str]  # With their arguments.
+    jumps: Jumps | None = None
+    can_finish: bool = True

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from g6.code.meta_programming.refactor.extract.analysis import analyze_flow
+from g6.code.meta_programming.refactor.extract.annotating import annotate
 from g6.code.meta_programming.refactor.extract.checks.extraction import check_extract
 from g6.code.meta_programming.refactor.extract.checks.inlining import Claim
 from g6.code.meta_programming.refactor.extract.conventions import conventions_of
@@ -36,9 +37,21 @@ def extract(source: Source, start_line: int, end_line: int, request: Request) ->
         frame = frame_uses(selection.host, scopes, conventions)
         flow = analyze_flow(selection, scopes, frame, conventions)
         plan = validate(request, selection, scopes, frame, conventions, flow)
-        function, call = write_edits(source, plan)
-        edited = apply_edits(source.text, [function, call])
-        claim = Claim(request.name, range(start_line, end_line + 1), source.position(function.start)[0])
-        check_extract(source, compiled, edited, claim)
+        annotations = annotate(source, plan, scopes)
+        function, call = write_edits(source, plan, annotations)
+        lines, function_line = range(start_line, end_line + 1), source.position(function.start)[0]
+        claim = Claim(request.name, lines, function_line, reports_jumps=plan.jumps is not None)
+        check_extract(source, compiled, apply_edits(source.text, [function, call]), claim)
+        edits = [function, call]
+        if annotations and (added := annotations.added_import):
+            # Two insertions at one place would be applied in the order of their texts.
+            edits[:1] = (
+                [added._replace(text=added.text + function.text)]
+                if added.start == function.start
+                else [added, function]
+            )
+        edited = apply_edits(source.text, edits)
+        if edits != [function, call]:
+            source.edited(edited).compile()
     notes = list(left_alone(plan, flow, scopes))
-    return Extraction(plan, edited, describe_edits(source, [function, call]), notes)
+    return Extraction(plan, edited, describe_edits(source, edits), notes)

@@ -5,33 +5,49 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from g6.code.meta_programming.refactor.extract import jumps
+from g6.code.meta_programming.refactor.extract.annotating import Annotations
 from g6.code.meta_programming.refactor.extract.plan import Plan
-from g6.code.meta_programming.refactor.extract.selection import first_line, line_span
+from g6.code.meta_programming.refactor.extract.selection import Selection, first_line, line_span
 from g6.code.meta_programming.syntax.source import WORD, Source
+from g6.code.meta_programming.syntax.statements import block_of, indent_unit
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits
 
 # A shebang or coding comment works only on the first two lines.
 _PINNED_COMMENT = re.compile(r"#!|\s*#.*coding[:=]")
 
 
-def write_edits(source: Source, plan: Plan) -> list[TextEdit]:
+def write_edits(source: Source, plan: Plan, annotations: Annotations | None) -> list[TextEdit]:
     selection = plan.selection
     start, end = line_span(source, selection.start_line, selection.end_line)
     end = start + len(source.text[start:end].rstrip("\r\n"))
     indent = _indent(source, selection.statements[0])
-    call = source.newline.join(indent + line for line in _call_lines(plan))
+    call = source.newline.join(indent + line for line in _call_lines(plan, indent_unit(source)))
 
     # A function goes above the top-level statement, so that it exists even while that statement runs.
     anchor = selection.host if plan.receiver else selection.ancestors[0]
+    anchor = _first_of_its_name(source, selection, anchor)
     place = source.line_starts[_line_above_comments(source, anchor) - 1]
-    function = _function(source, plan, _indent(source, anchor), start, end)
+    function = _function(source, plan, annotations, _indent(source, anchor), start, end)
     return [TextEdit(place, place, function), TextEdit(start, end, call)]
 
 
-def _call_lines(plan: Plan) -> Iterator[str]:
+def _first_of_its_name(source: Source, selection: Selection, statement: ast.stmt) -> ast.stmt:
+    """A type checker wants overloads, and a property's parts, side by side."""
+    holders = [source.tree, *selection.ancestors]
+    block = block_of(holders[holders.index(statement) - 1], statement)
+    index = block.index(statement)
+    while index and getattr(block[index - 1], "name", None) == getattr(statement, "name", ""):
+        index -= 1
+    return block[index]
+
+
+def _call_lines(plan: Plan, step: str) -> Iterator[str]:
     callee = f"{plan.receiver.name}.{plan.name}" if plan.receiver else plan.name
     call = f"{'await ' if plan.is_async else ''}{callee}({', '.join(plan.params)})"
-    if plan.ending == "returns_value":
+    if plan.jumps:
+        yield from jumps.call_lines(plan, plan.jumps, call, step)
+    elif plan.ending == "returns_value":
         yield f"return {call}"
     else:
         yield f"{', '.join(plan.returns)} = {call}" if plan.returns else call
@@ -42,17 +58,24 @@ def _call_lines(plan: Plan) -> Iterator[str]:
         yield "return"
 
 
-def _function(source: Source, plan: Plan, margin: str, start: int, end: int) -> str:
+def _function(
+    source: Source, plan: Plan, annotations: Annotations | None, margin: str, start: int, end: int
+) -> str:
     old_indent = _indent(source, plan.selection.statements[0])
     new_indent = _body_indent(source, plan, margin, old_indent)
     edits = [*_reindent(source, plan, old_indent, new_indent), *_leave_class(source, plan)]
+    edits += jumps.report_edits(source, plan.jumps) if plan.jumps else ()
     moved = [TextEdit(edit.start - start, edit.end - start, edit.text) for edit in edits]
-    params = [plan.receiver.name, *plan.params] if plan.receiver else plan.params
+    params = [f"{name}: {annotations.params[name]}" for name in plan.params] if annotations else plan.params
+    params = [plan.receiver.name, *params] if plan.receiver else params
+    returns = f" -> {annotations.returns}" if annotations else ""
 
     lines = [f"{margin}@classmethod"] if plan.receiver and plan.receiver.is_class else []
-    lines.append(f"{margin}{'async ' if plan.is_async else ''}def {plan.name}({', '.join(params)}):")
+    lines.append(f"{margin}{'async ' if plan.is_async else ''}def {plan.name}({', '.join(params)}){returns}:")
     lines.append(apply_edits(source.text[start:end], moved))
-    if plan.returns:
+    if plan.jumps:
+        lines += [new_indent + jumps.final_return(plan, plan.jumps)] if plan.can_finish else []
+    elif plan.returns:
         lines.append(f"{new_indent}return {', '.join(plan.returns)}")
     lines += [""] if plan.receiver else ["", ""]
     return "".join(line + source.newline for line in lines)

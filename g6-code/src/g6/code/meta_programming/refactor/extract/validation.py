@@ -14,10 +14,11 @@ from g6.code.meta_programming.refactor.extract.class_context import (
 )
 from g6.code.meta_programming.refactor.extract.conventions import Conventions, last_name
 from g6.code.meta_programming.refactor.extract.frames import FrameUses, own_nodes
+from g6.code.meta_programming.refactor.extract.jumps import jumps_out, plan_jumps
 from g6.code.meta_programming.refactor.extract.naming import require_free_name
 from g6.code.meta_programming.refactor.extract.plan import Plan, Request
 from g6.code.meta_programming.refactor.extract.refusals import refuse
-from g6.code.meta_programming.refactor.extract.selection import Definition, Selection, blocks_of, last_line
+from g6.code.meta_programming.refactor.extract.selection import Definition, Selection, last_line
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, Scope, Scopes
 
 _OTHER_LINES = "Choose lines without it."
@@ -38,16 +39,18 @@ def validate(
     _require_movable_statements(selection, nodes, scopes)
     _require_no_group_reraise(selection, nodes)
     is_async = _awaits(request, selection, nodes)
-    ending = _ending(request, selection, nodes, flow)
+    reports_jumps = _reports_jumps(request, selection, flow)
+    ending = "goes_on" if reports_jumps else _ending(request, selection, nodes, flow)
+    carried = [each for each in flow.seen_after_jump if reports_jumps and each in flow.carriable]
     _require_no_frame_use(selection, nodes, host, frame, conventions)
 
     # A method still sees the variables of the functions around its class.
     visible = {scope for scope in host.outward() if receiver and scope.node is not selection.host}
-    inputs = [binding for binding in flow.inputs if binding.scope not in visible]
+    inputs = [binding for binding in dict.fromkeys([*flow.inputs, *carried]) if binding.scope not in visible]
     _require_no_outside_closure(selection, host)
-    _require_safe_flow(flow, visible)
+    _require_safe_flow(flow, visible, carried)
     if ending == "goes_on":
-        returns, deletes = flow.outputs, flow.deleted
+        returns, deletes = list(dict.fromkeys([*carried, *flow.outputs])), flow.deleted
     else:
         returns, deletes = [], []
     _require_locals_to_stay_local(selection, host, {*returns, *deletes})
@@ -69,6 +72,8 @@ def validate(
         ending=ending,
         private_names=private,
         supers=supers,
+        jumps=plan_jumps(selection, [binding.name for binding in carried]) if reports_jumps else None,
+        can_finish=flow.can_finish,
     )
 
 
@@ -91,11 +96,6 @@ def _require_movable_statements(selection: Selection, nodes: list[ast.AST], scop
         if isinstance(node, Definition | ast.Lambda) and uses_qualified_names:
             message = f"`{host.name}` uses `__qualname__`, and that of line {node.lineno} would change."
             refuse("qualified_name", message, _OTHER_LINES)
-    if jump := _jump_to_outer_loop(selection.statements):
-        message = (
-            f"The `{type(jump).__name__.lower()}` on line {jump.lineno} belongs to a loop outside the lines."
-        )
-        refuse("outer_loop", message, "Choose the whole loop, or lines without it.")
     for found in scopes.occurrences:
         if found.binding and selection.holds(_line(found)):
             _require_no_declaration(found, found.binding, host)
@@ -117,19 +117,6 @@ def _require_no_declaration(found: Occurrence, binding: Binding, host: Scope) ->
 def _line(found: Occurrence) -> int:
     """The line of an identifier's statement or expression, which is cheaper to find than its own."""
     return found.line if found.quote else int(vars(found.node)["lineno"])
-
-
-def _jump_to_outer_loop(statements: list[ast.stmt]) -> ast.stmt | None:
-    waiting = statements[::-1]
-    while waiting:
-        match statement := waiting.pop():
-            case ast.Break() | ast.Continue():
-                return statement
-            case ast.For() | ast.AsyncFor() | ast.While():
-                waiting += statement.orelse
-            case _:
-                waiting += [child for block in blocks_of(statement) for child in block]
-    return None
 
 
 def _require_no_group_reraise(selection: Selection, nodes: list[ast.AST]) -> None:
@@ -164,6 +151,19 @@ def _awaits(request: Request, selection: Selection, nodes: list[ast.AST]) -> boo
     return True
 
 
+def _reports_jumps(request: Request, selection: Selection, flow: DataFlow) -> bool:
+    """Whether the lines may jump out, other than by the `return` that ends every path."""
+    jumps = list(jumps_out(selection.statements))
+    to_loop = next((jump for jump in jumps if not isinstance(jump, ast.Return)), None)
+    if to_loop and not request.allow_jumps:
+        message = (
+            f"The `{type(to_loop).__name__.lower()}` on line {to_loop.lineno} belongs to a loop outside "
+            "the lines."
+        )
+        refuse("outer_loop", message, "Choose the whole loop or lines without it, or pass `allow_jumps`.")
+    return request.allow_jumps and bool(to_loop or (jumps and flow.can_finish and not selection.ends_host))
+
+
 def _ending(
     request: Request, selection: Selection, nodes: list[ast.AST], flow: DataFlow
 ) -> Literal["goes_on", "returns_value", "returns_nothing"]:
@@ -172,8 +172,8 @@ def _ending(
         return "goes_on"
     if flow.can_finish and not selection.ends_host:
         message = f"The lines hold a `return`, on line {returns[0].lineno}, that only some paths take."
-        refuse("return", message, "Choose lines without it, or with `allow_return` lines that always return.")
-    if not request.allow_return:
+        refuse("return", message, "Choose lines without it, or pass `allow_jumps`.")
+    if not (request.allow_return or request.allow_jumps):
         message = f"The lines hold a `return`, on line {returns[0].lineno}."
         refuse("return", message, "Pass `allow_return` to return the new function's result.")
     return "returns_value" if any(node.value for node in returns) else "returns_nothing"
@@ -215,7 +215,7 @@ def _require_no_outside_closure(selection: Selection, host: Scope) -> None:
                 )
 
 
-def _require_safe_flow(flow: DataFlow, visible: set[Scope]) -> None:
+def _require_safe_flow(flow: DataFlow, visible: set[Scope], carried: list[Binding]) -> None:
     if not flow.can_run:
         refuse(
             "unreachable", "No path reaches these lines, so their inputs are unknown.", "Delete them instead."
@@ -253,7 +253,7 @@ def _require_safe_flow(flow: DataFlow, visible: set[Scope]) -> None:
         ),
         (
             "seen_by_handler",
-            flow.seen_on_escape,
+            [*flow.seen_on_escape, *(each for each in flow.seen_after_jump if each not in carried)],
             "The lines change {} and may then raise or return; a handler, `finally` or code after a `with`"
             " outside them would miss the change.",
             "Choose the whole `try` or `with` statement, or end the lines at that assignment.",

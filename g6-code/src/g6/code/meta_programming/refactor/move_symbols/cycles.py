@@ -12,7 +12,7 @@ from g6.code.meta_programming.refactor.refusing import quoted, refusal
 from g6.code.meta_programming.semantics.exports import lists_in_all
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.module_access import accesses
-from g6.code.meta_programming.syntax.scopes import Binding
+from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
 from g6.code.meta_programming.syntax.statements import (
     indentation,
     insertion,
@@ -57,6 +57,7 @@ def _import_locally(
     )
     going: dict[ast.stmt, list[ast.alias]] = defaultdict(list)
     wanted: dict[FunctionNode, list[Import]] = defaultdict(list)
+    for_types: list[Import] = []
     for name in names:
         binding = module.scopes.module.bindings.get(name)
         match binding.definitions if binding else []:
@@ -70,10 +71,16 @@ def _import_locally(
                 )
                 if made.module in on_cycle and None not in functions and not is_passed_on:
                     going[found.statement].append(found.node)
+                    for_types += [made] if any(map(_is_only_a_hint, binding.occurrences)) else []
                     for function in filter(None, dict.fromkeys(functions)):
                         wanted[function].append(made)
     added = [_first_in(imports, module, function, made) for function, made in wanted.items()]
     imports.draft.edit(path, [*without_aliases(module, going), *added])
+    imports.add(path, for_types, typing_only=True)
+
+
+def _is_only_a_hint(found: Occurrence) -> bool:
+    return (found.deferred or found.quote is not None) and found.scope.kind != "class"
 
 
 def _was_imported(module: Module, name: str) -> bool:
@@ -84,7 +91,7 @@ def _was_imported(module: Module, name: str) -> bool:
 def _users(module: Module, binding: Binding) -> Iterator[FunctionNode | None]:
     """The outermost function around each use, or None where there is none that can hold an import."""
     for found in binding.occurrences:
-        if not found.binds:
+        if not found.binds and not _is_only_a_hint(found):
             functions = [
                 scope.node for scope in found.scope.outward() if isinstance(scope.node, FunctionNode)
             ]

@@ -45,6 +45,7 @@ class MoveRequest:
     in_strings: bool = False
     in_docs: bool = False
     also: Sequence[str] = ()
+    export: bool = False
 
 
 def propose_moving_symbols(project: Snapshot, request: MoveRequest) -> Proposal:
@@ -177,10 +178,14 @@ class _Move:
 
     def _export(self, draft: Draft) -> None:
         plan = self.plan
-        listed = [name for name in plan.names if lists_in_all(plan.source, name)]
+        listed = [name for name in plan.names if self.request.export or lists_in_all(plan.source, name)]
         if listed and plan.target not in plan.project.blobs:
             start_exports(draft, plan.target)
-        export(draft, plan.target, [name for name in plan.names if star_exports(plan.source, name)])
+        export(
+            draft,
+            plan.target,
+            [name for name in plan.names if name in listed or star_exports(plan.source, name)],
+        )
 
     def _tidy_source(self, imports: Imports) -> None:
         plan, path = self.plan, self.plan.source.path

@@ -104,13 +104,14 @@ def _refuse_unfit(job: _Enclosing) -> None:
         where = place(job.home, function)
         if not isinstance(function, FunctionNode):
             raise refusal("not_a_function", f"Only functions can become static methods, and {where} is none.")
+        in_class_only = {getattr(node, "id", None) for node in ast.walk(function)} & {"super", "__class__"}
         spelled = (
             getattr(node, field, None)
             for node in ast.walk(function)
             for field in ("id", "attr", "arg", "name")
         )
         for name in spelled:
-            if isinstance(name, str) and (mangle(name, job.holder) != name or name in ("super", "__class__")):
+            if isinstance(name, str) and (mangle(name, job.holder) != name or name in in_class_only):
                 raise refusal(
                     "class_context", f"`{name}` in {where} would mean something else inside a class."
                 )

@@ -96,8 +96,9 @@ def _find(inference: Inference, home: Module, qualified: str) -> _Method:
         raise refusal(
             "class_context", f"`{qualified}` is decorated or has a special name, so it needs its class."
         )
-    for spelled in (getattr(part, field, None) for part in ast.walk(node) for field in ("id", "attr")):
-        if spelled and (mangle(spelled, holder) != spelled or spelled in ("super", "__class__")):
+    for part in ast.walk(node):
+        spelled = getattr(part, "id", None) or getattr(part, "attr", "")
+        if mangle(spelled, holder) != spelled or getattr(part, "id", None) in ("super", "__class__"):
             raise refusal("class_context", f"`{qualified}` uses `{spelled}`, which needs its class.")
     for found_name in filter(None, map(home.scopes.occurrence_of, evaluated(node))):
         if found_name.node is not node and found_name.binding and found_name.binding.scope.kind == "class":

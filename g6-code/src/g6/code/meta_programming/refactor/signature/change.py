@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -50,6 +51,8 @@ class Change:
     order: Sequence[str] = ()
     keyword_only: Sequence[str] = ()
     gather: Gathering | None = None
+    imports: Sequence[ast.Import | ast.ImportFrom] = ()
+    """The definitions' modules get these, and so does a call's whose value needs one."""
 
     @property
     def gathered(self) -> Sequence[str]:
@@ -189,6 +192,14 @@ def as_expression(text: str, role: str) -> str:
         isinstance(node, ast.NamedExpr)
     )
     return f"({text.strip()})" if is_bare else text.strip()
+
+
+def as_import(text: str) -> ast.Import | ast.ImportFrom:
+    with suppress(NotPython):
+        match parse_source(text.strip()).tree.body:
+            case [ast.Import() | ast.ImportFrom(level=0) as statement] if statement.names[0].name != "*":
+                return statement
+    raise refusal("invalid_source", f"{text!r} is not one absolute import of names.")
 
 
 def _first_optional(parameters: Sequence[Parameter]) -> int:

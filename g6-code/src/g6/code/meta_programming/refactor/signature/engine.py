@@ -79,6 +79,14 @@ class _SignatureChange:
             ]
             change = first.change = replace(change, gather=replace(change.gather, fields=fields))
         self.change = change
+        self.offered = {
+            alias.asname or alias.name.partition(".")[0]: (statement, alias)
+            for statement in change.imports
+            for alias in statement.names
+        }
+        self.importing: dict[Module, set[str]] = defaultdict(
+            set, {each.module: set(self.offered) for each in self.sites.definitions}
+        )
         require_valid(change, first.old, first.where)
         if self.sites.obstacles and not change.suits_old_calls:
             raise refusal(
@@ -146,15 +154,16 @@ class _SignatureChange:
             self._add_dataclass(
                 Imports(draft, [self.first.module]), [path for path in by_file if project.is_python(path)]
             )
+        self._add_imports(Imports(draft, [self.first.module]))
         words = [self.first.node.name]
         changes, after = draft.finished(
             [SAME_MEANING, SAME_ARGUMENTS],
             [*words, *([self.change.gather.holder] if self.change.gather else [])],
         )
-        if self.change.gather and (
+        if (self.change.gather or self.offered) and (
             failure := ImportOrders(project, after, {}).first_failure(set(map(stem_of, draft.paths)))
         ):
-            raise refusal("cycle", f"Importing the dataclass would make a cycle fail: {failure}.")
+            raise refusal("cycle", f"The new imports would make a cycle fail: {failure}.")
         check_signature(Comparison(project, after, draft.paths, words), self._expectation(rewritten))
         return changes
 
@@ -201,11 +210,13 @@ class _SignatureChange:
     def _require_visible(self, text: str, module: Module, scope: Scope, where: str) -> None:
         for found in analyze_scopes(parse_source(text)).occurrences:
             is_missing = found.binding is None and not (is_builtin(found.name) or scope.lookup(found.name))
-            if is_missing and not has_name(self.inference.project, module, found.name):
+            if is_missing and found.name in self.offered:
+                self.importing[module.host].add(found.name)
+            elif is_missing and not has_name(self.inference.project, module, found.name):
                 raise refusal(
                     "not_bound",
                     f"`{found.name}`, in `{text}`, means nothing at {where}.",
-                    "Import or define it there first.",
+                    "Give its import in `imports`.",
                 )
 
     def _doubts_in_definitions(self) -> Iterator[Use]:
@@ -230,6 +241,17 @@ class _SignatureChange:
                         "This decorator may call the function, or change what its callers pass.",
                         "decorator",
                     )
+
+    def _add_imports(self, imports: Imports) -> None:
+        for module, names in self.importing.items():
+            for name in sorted(names):
+                wanted = Import.of(imports.draft.layout, module.path, *self.offered[name])
+                if not module.scopes.named(name) or all(
+                    each.statement or not each.binds for each in module.scopes.named(name)
+                ):
+                    imports.add(module.path, [wanted])
+                else:
+                    raise refusal("clash", f"`{name}` means something else in {module.path}.")
 
     def _add_dataclass(self, imports: Imports, paths: Sequence[str]) -> None:
         assert self.change.gather is not None

@@ -6,6 +6,7 @@ from g6.code.meta_programming.checks.failure import failed_check
 from g6.code.meta_programming.refactor.extract.checks.carried_values import lost_value
 from g6.code.meta_programming.refactor.extract.checks.compiled_names import find_code, name_difference
 from g6.code.meta_programming.refactor.extract.checks.inlining import Claim, Mismatch, inline
+from g6.code.meta_programming.refactor.extract.checks.reported_jumps import with_jumps_made
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.syntax.source import NotPython, Source
 
@@ -35,7 +36,9 @@ def check_extract(before: Source, old_module: CodeType, edited: str, claim: Clai
     except NotPython as error:
         raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
     try:
-        found = inline(before.tree, after.tree, claim)
+        found = inline(
+            before.tree, with_jumps_made(after.tree, claim) if claim.reports_jumps else after.tree, claim
+        )
     except Mismatch as mismatch:
         raise failed_check(before, "tree_is_the_extract", str(mismatch)) from None
     if sorted(before.comments) != sorted(after.comments):

@@ -20,6 +20,7 @@ class Claim:
     name: str
     lines: range
     function_line: int  # Where the function starts in the edited text.
+    reports_jumps: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class _Comparison:
             hosts = old, new
         for field in old._fields:
             was, now = getattr(old, field), getattr(new, field)
-            if moved and _is_spelled_out(old, field, now, class_name):
+            if moved and (_is_spelled_out(old, field, now, class_name) or _returns_nothing(old, new)):
                 continue
             if type(was) is not list:
                 was, now = [was], [now]
@@ -142,6 +143,13 @@ def _names(node: ast.expr | None) -> list[str]:
     if len(names) != len(parts):
         raise Mismatch("something other than a variable is passed or returned")
     return names
+
+
+def _returns_nothing(*nodes: ast.AST) -> bool:
+    return all(
+        isinstance(node, ast.Return) and getattr(node.value or ast.Constant(None), "value", 0) is None
+        for node in nodes
+    )
 
 
 def _is_spelled_out(old: ast.AST, field: str, now: Any, class_name: str) -> bool:
