@@ -63,7 +63,7 @@ class ChatTemplate:
                 for advice, changes in _REMEDIES.items()
                 if not self._loss(steps, tools, replace(style, **changes))
             )
-            advice = next(helping, "No option of `export` helps: choose a template made for tool calls.")
+            advice = next(helping, "No option of `export` helps: choose another template.")
             raise Refusal(TEMPLATE_LOSES, f"On {row}, the template {self.source} {loss}.", next=advice)
 
     def _loss(self, steps: Sequence[Step], tools: object, style: ChatStyle) -> str | None:
