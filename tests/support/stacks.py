@@ -4,13 +4,14 @@ import json
 from contextlib import contextmanager
 
 import pytest
+from g6_synth_postgres import mcp_server
 
 from support.model_endpoint import Say
 from support.programs import need
 from synth import generate_tasks
 from synth.rl import Environment, find_tasks
 
-GENERATORS = {"filesystem": "uppercase", "playwright": "web_best_offer"}
+GENERATORS = {"filesystem": "uppercase", "playwright": "web_best_offer", "postgres": "pg_report_view"}
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +24,7 @@ def benchmark(tmp_path_factory, node_modules):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("G6_FILESYSTEM_SERVER", str(node_modules / "server-filesystem-2026"))
         patch.setenv("G6_PLAYWRIGHT_SERVER", str(node_modules / "@playwright" / "mcp"))
+        patch.setenv(mcp_server.SETTING, mcp_server.server_program())
         yield root
 
 

@@ -14,8 +14,8 @@ VERSION = "0.3.0"
 SETTING = "G6_POSTGRES_MCP"
 _PYTHON = ">=3.12"
 # It fails on mcp 2.
-_REQUIREMENTS = (f"postgres-mcp=={VERSION}", "mcp<2")
-_OVERRIDES = Path(__file__).with_name("mcp_server_overrides.txt")
+REQUIREMENTS = (f"postgres-mcp=={VERSION}", "mcp<2")
+OVERRIDES = Path(__file__).with_name("mcp_server_overrides.txt")
 _ADVICE = f"Check the network, or install postgres-mcp yourself and set {SETTING} to its program."
 
 
@@ -44,8 +44,8 @@ def _installation(folder: Path) -> list[list[str]]:
             "--python",
             str(folder),
             "--overrides",
-            str(_OVERRIDES),
-            *_REQUIREMENTS,
+            str(OVERRIDES),
+            *REQUIREMENTS,
         ],
     ]
 

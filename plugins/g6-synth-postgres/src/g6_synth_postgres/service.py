@@ -8,11 +8,12 @@ from pathlib import Path
 from g6_synth_postgres.attempts import PostgresSession
 from g6_synth_postgres.audit import audit
 from g6_synth_postgres.blueprint import PostgresBlueprint, data_text, preparer_text
+from g6_synth_postgres.container import container_for
 from g6_synth_postgres.mcp_server import server_program
 from g6_synth_postgres.scripts.loading import table_definition
 from g6_synth_postgres.selfcheck import examine
 from g6_synth_postgres.server import find_programs, scratch_database
-from synth.service import Finding, Rendering, Service, Session, Task
+from synth.service import Container, Finding, Rendering, Service, Session, Task
 from synth.tree import Tree
 
 _PREPARER = "prepare_environment.py"
@@ -46,6 +47,9 @@ class Postgres(Service):
     def require_server(self, server: str | Path | None) -> None:
         find_programs()
         server_program()
+
+    def container(self, task: Task) -> Container:
+        return container_for(task)
 
     def open_session(self, server: str | Path | None) -> Session:
         return PostgresSession()
