@@ -278,6 +278,14 @@ def test_a_browser_that_cannot_start_is_not_the_agents_failure(browser, written,
 
 
 @pytest.mark.slow
+def test_a_script_that_never_ends_is_the_agents_error_and_not_an_outage(browser, written):
+    with Environment(find_tasks(written)[0]) as attempt:
+        shown = attempt.call("browser_evaluate", {"function": "() => new Promise(() => {})"}, plain=True)
+        assert "did not answer in time" in shown
+        assert "about:blank" in attempt.call("browser_snapshot", {})
+
+
+@pytest.mark.slow
 def test_a_kill_leaves_no_browser_or_server(browser, written):
     solving = psutil.Popen([G6, "synth", "solve", "--dir", written, "--jobs", "1"], stderr=subprocess.DEVNULL)
     started = []
