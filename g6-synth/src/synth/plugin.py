@@ -21,10 +21,13 @@ def g6_components() -> list[Component]:
 @hookimpl
 def g6_commands() -> list[click.Command]:
     from synth.evaluation.commands import COMMANDS
+    from synth.exporting.command import export
     from synth.generate import command
 
     return [
-        click.Group("synth", [command, *COMMANDS], help="Generate benchmark tasks, and run models on them.")
+        click.Group(
+            "synth", [command, *COMMANDS, export], help="Generate benchmark tasks, and run models on them."
+        )
     ]
 
 

@@ -248,3 +248,11 @@ def test_ids_that_cannot_name_a_folder_are_refused(tmp_path, meta):
     (write_task(tmp_path) / "meta.json").write_text(meta)
     with pytest.raises(Refusal, match="G6_E_SYNTH_DAMAGED_TASK"):
         find_tasks(tmp_path)
+
+
+def test_a_call_that_cannot_be_sent_is_the_agents_error(tmp_path):
+    write_task(tmp_path)
+    with Environment(find_tasks(tmp_path)[0]) as environment:
+        assert environment.call("read_text_file", {"path": "\ud800"}).startswith("Error:")
+        assert environment.call("\ud800", {}).startswith("Error:")
+        assert environment.call("read_text_file", {"path": "note.txt"}, plain=True) == "hello\n"

@@ -8,14 +8,13 @@ from typing import Any
 from g6.core import Refusal
 from g6.core.llm import LLMCaller, LLMReply, LLMRequest, ToolCall, Usage
 from g6.core.llm import codes as llm_codes
-from synth.evaluation.environment import Environment
+from synth.evaluation.environment import BAD_CALL, Environment
 from synth.evaluation.trajectory import Instruction, Step, Thought, ToolResult, arguments_of
 
 SYSTEM_PROMPT = (
     "You carry out the user's task with the tools provided. Call them as often as you need. "
     "When the task is done, reply without calling a tool."
 )
-_BAD_ARGUMENTS = "Error: the arguments must be one valid JSON object."
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _converse(
         for call in reply.tool_calls:
             clock.check()
             arguments = arguments_of(call)
-            shown = _BAD_ARGUMENTS if arguments is None else environment.call(call.name, arguments)
+            shown = BAD_CALL if arguments is None else environment.call(call.name, arguments)
             episode.steps.append(ToolResult(call.id, shown))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": shown})
     episode.stopped_by = f"Max turns ({limits.turns}) exceeded"

@@ -1,4 +1,4 @@
-"""The commands that take written tasks to scores and training data. Engines are imported on use."""
+"""The commands that take written tasks to scores. Engines are imported on use."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,6 @@ import click
 from g6.core.terminal import json_option, printable, progress_call
 from synth.evaluation.conclusion import conclude
 from synth.evaluation.options import FOLDER, dir_option, finite, results_argument, tasks_option
-from synth.exporting.command import export
 from synth.trace import trace
 
 if TYPE_CHECKING:
@@ -213,4 +212,4 @@ def audit(
     conclude(audited, as_json)
 
 
-COMMANDS = [solve, run, report, export, audit, trace]
+COMMANDS = [solve, run, report, audit, trace]

@@ -11,12 +11,20 @@ from g6.core import Refusal
 from g6.core.llm import ToolCall
 from synth.codes import SERVER_FAILED
 from synth.evaluation.codes import UNSOLVED
-from synth.evaluation.trajectory import Instruction, Step, Thought, ToolResult, encode_trajectory
+from synth.evaluation.trajectory import (
+    Instruction,
+    Step,
+    Thought,
+    ToolResult,
+    arguments_of,
+    encode_trajectory,
+)
 from synth.service import Script, ServerCommand, Session, Task, Verdict
 from synth.service.registry import service_named
 
 # Keeps a pass well ahead of the best failure.
 _BEST_FAILURE = 0.9
+BAD_CALL = "Error: a call needs a tool's name, and its arguments must be one valid JSON object."
 
 
 class Environment:
@@ -65,7 +73,9 @@ class Environment:
     def call(self, name: str, arguments: Mapping[str, Any], *, plain: bool = False) -> str:
         """Runs a tool. Returns the whole result as MCPMark shows it, errors included, or its `plain` text."""
         call = ToolCall(f"call_{len(self._steps) // 2 + 1}", name, dumps(dict(arguments), default=str))
-        result = ToolResult(call.id, self._session.call(name, arguments))
+        # A lone surrogate, which a model can write in JSON, would end the connection.
+        sendable = name.isprintable() and arguments_of(call) is not None
+        result = ToolResult(call.id, self._session.call(name, arguments) if sendable else BAD_CALL)
         self._steps += [call, result]
         return result.text if plain else result.raw
 
