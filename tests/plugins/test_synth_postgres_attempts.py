@@ -158,6 +158,17 @@ def test_a_dead_database_is_an_outage_and_not_the_agents_failure(root):
         assert environment.score().output.startswith("FAIL: there is no table")
 
 
+def test_a_query_that_outlasts_a_call_is_the_agents_error_and_not_an_outage(root, pool, monkeypatch):
+    with pool.environment(task(root, "indexing")) as environment:
+        assert environment.tools
+        with monkeypatch.context() as patch:
+            patch.setattr("g6_synth_postgres.attempts._CALL_SECONDS", 3)
+            shown = sql(environment, "SET statement_timeout = 0; SELECT pg_sleep(600)")
+        assert shown.startswith("Error") and "terminating connection" in shown
+        assert sql(environment, environment.task.solution_file.read_text()) == "No results"
+        assert environment.score().passed
+
+
 def test_a_kill_leaves_no_database_or_server(root):
     script = (
         "import synth.rl as rl; environment = rl.Environment(rl.find_tasks()[0]); environment.tools;"

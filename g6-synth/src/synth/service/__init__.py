@@ -5,6 +5,7 @@ from synth.service.connection import ServerCommand
 from synth.service.container import Container
 from synth.service.installing import install_once, node_program, npm_package
 from synth.service.progress import share_done
+from synth.service.scratch import scratch_folder
 from synth.service.session import Script, Session, Turn
 from synth.service.task import Task
 from synth.service.verifying import Verdict, run_verifier
@@ -25,5 +26,6 @@ __all__ = [
     "node_program",
     "npm_package",
     "run_verifier",
+    "scratch_folder",
     "share_done",
 ]

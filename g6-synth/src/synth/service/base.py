@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 from synth.service.container import Container
 from synth.service.session import Session
 from synth.service.task import Task
+from synth.service.verifying import Verdict
 from synth.tree import Tree
 
 ENVIRONMENTS = "test_environments"
@@ -21,6 +22,10 @@ class Judgement(NamedTuple):
     passed: bool
     output: str = ""
     crashed: bool = False
+
+    @classmethod
+    def of(cls, verdict: Verdict) -> "Judgement":
+        return cls(verdict.passed, verdict.output + (verdict.error or ""), verdict.crashed)
 
 
 class Finding(NamedTuple):

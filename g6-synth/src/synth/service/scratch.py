@@ -6,7 +6,8 @@ import stat
 import sys
 import tempfile
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +25,17 @@ class Scratch:
         # Made after the lock is taken, so that a folder is never cleared between its making and its locking.
         (self.path / _IN_USE).touch()
         self.close = weakref.finalize(self, _release, self.path, lock, os.getpid())
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """An empty temporary folder. If this process is killed, the next that makes one removes it."""
+    scratch = Scratch()
+    try:
+        (folder := scratch.path / "scratch").mkdir()
+        yield folder
+    finally:
+        scratch.close()
 
 
 def remove_tree(folder: Path) -> None:

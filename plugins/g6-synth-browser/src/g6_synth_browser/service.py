@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import tempfile
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -27,6 +26,7 @@ from synth.service import (
     Task,
     node_program,
     run_verifier,
+    scratch_folder,
 )
 
 
@@ -62,15 +62,14 @@ class Browser(Service):
 
     def audit(self, task: Task, solved: Path | None) -> Iterator[Finding]:
         site, solution = read_as(Site, task.require_environment()), read_as(Solution, task.solution_file)
-        with tempfile.TemporaryDirectory(prefix="g6-audit-") as scratch:
-            root, state = Path(scratch, "workspace"), Path(scratch, "state.json")
+        with scratch_folder() as scratch:
+            root, state = scratch / "workspace", scratch / "state.json"
             root.mkdir()
             for trial in trials(site, solution):
                 state.write_text(json.dumps(trial.outcome.tables))
                 messages = json.dumps(trial.outcome.messages).encode()
                 verdict = run_verifier(task, root, messages, {STATE_VARIABLE: str(state)})
-                judgement = Judgement(verdict.passed, verdict.output + (verdict.error or ""), verdict.crashed)
-                yield Finding(trial.kind, trial.detail, trial.should_pass, judgement)
+                yield Finding(trial.kind, trial.detail, trial.should_pass, Judgement.of(verdict))
 
     def require_server(self, server: str | Path | None) -> None:
         node_program()

@@ -1,8 +1,10 @@
 """Attempts at PostgreSQL tasks, on a server of their own."""
 
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import psycopg2
 
@@ -19,6 +21,8 @@ from synth.codes import DAMAGED_TASK
 from synth.service import Script, ServerCommand, Session, Task, Verdict, run_verifier
 
 _PREPARING = Limits(seconds=300, memory_mb=2048, output_bytes=10_000_000)
+# After 60 s the client takes the server for dead, and the agent's slow query would count as an outage.
+_CALL_SECONDS = 52
 
 
 class PostgresSession(Session):
@@ -50,6 +54,14 @@ class PostgresSession(Session):
         return ServerCommand(
             [server_program(), "--access-mode=unrestricted"], {"DATABASE_URI": self._running.url}
         )
+
+    def call(self, name: str, arguments: Mapping[str, Any]) -> str:
+        deadline = threading.Timer(_CALL_SECONDS, self._running.end_queries)
+        deadline.start()
+        try:
+            return super().call(name, arguments)
+        finally:
+            deadline.cancel()
 
     def verify(self, trajectory: bytes) -> Verdict:
         cluster = self._running

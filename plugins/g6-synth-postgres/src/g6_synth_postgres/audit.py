@@ -13,9 +13,7 @@ def audit(task: Task, solution: Path) -> Iterator[Finding]:
     with closing(PostgresSession()) as attempt:
 
         def finding(name: str, should_pass: bool) -> Finding:
-            verdict = attempt.verify(b"[]")
-            said = verdict.output + (verdict.error or "")
-            return Finding("SQL", name, should_pass, Judgement(verdict.passed, said, verdict.crashed))
+            return Finding("SQL", name, should_pass, Judgement.of(attempt.verify(b"[]")))
 
         attempt.reset(task)
         with attempt.database() as db:

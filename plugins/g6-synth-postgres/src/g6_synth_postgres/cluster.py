@@ -4,9 +4,10 @@ Roles belong to a whole server, and tasks create and change them, so attempts ca
 """
 
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
+from g6.core import Refusal
 from g6_synth_postgres.server import session, throwaway_server
 
 _HOST = "127.0.0.1"
@@ -21,8 +22,8 @@ _LOCK_DOWN = """
     REVOKE ALL ON DATABASE postgres, template0, template1 FROM PUBLIC
 """
 _ADDED = "SELECT quote_ident({name}) FROM {catalog} WHERE oid >= 16384"
-# A tool call may take 60 s. Past that, a slow query would count as an outage, and not against the agent.
 _LIMITS = ("statement_timeout = '50s'", "temp_file_limit = '1GB'")
+_END_QUERIES = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s AND state <> 'idle'"
 
 
 class Cluster:
@@ -64,6 +65,11 @@ class Cluster:
             cursor.execute(f"CREATE ROLE {_ACCOUNT} LOGIN CREATEROLE BYPASSRLS PASSWORD %s", [self._password])
             cursor.execute("; ".join(f"ALTER ROLE {_ACCOUNT} SET {limit}" for limit in _LIMITS))
             cursor.execute(f"CREATE DATABASE {_DATABASE} OWNER {_ACCOUNT} TEMPLATE template0")
+
+    def end_queries(self) -> None:
+        """Ends the account's busy sessions. It could lift a time-out or catch a cancel, but not this."""
+        with suppress(Refusal), session(self._superuser) as cursor:  # A dead server has none.
+            cursor.execute(_END_QUERIES, [_DATABASE])
 
     def require_running(self) -> None:
         with session(self._superuser) as cursor:

@@ -25,6 +25,10 @@ _GRANTS = """
     SELECT oid::regclass::text, grantee::regrole::text, privilege_type FROM pg_class, aclexplode(relacl)
     WHERE relnamespace = 'public'::regnamespace AND grantee <> relowner
 """
+_FOREIGN_KEYS = """
+    SELECT conrelid::regclass::text, quote_ident(conname) FROM pg_constraint
+    WHERE contype = 'f' AND connamespace = 'public'::regnamespace
+"""
 
 Facts = dict[Hashable, Counter[Hashable]]
 
@@ -39,18 +43,30 @@ class Contents(NamedTuple):
 def contents_of(db: Database) -> Contents:
     db.cursor.execute(SESSION.format(schema=db.schema))
     exact: Facts = {}
+    tables, views = [], {}
     for name, kind, has_row_security in db.fetch(RELATIONS, [db.schema]):
         exact["relation", name] = Counter([(kind, has_row_security)])
         if "." in name:  # It is a stray in another schema.
             continue
         ((quoted,),) = db.fetch("SELECT quote_ident(%s)", [name])
-        for column, type_name, nullable, keys in db.fetch(COLUMNS, [quoted]) if kind == "r" else ():
-            exact["relation", name].update(
-                [(column, type_name, nullable), *((column, key) for key in {*keys})]
-            )
-        # As JSON, in which the order of columns doesn't show and 1.50 equals 1.5.
-        rows = db.fetch(f"SELECT to_jsonb(t) FROM {quoted} t LIMIT {_MOST_ROWS}")
-        exact["rows", name] = Counter(tuple(map(_plain, sorted(row.items()))) for (row,) in rows)
+        exact["rows", name] = _rows(db, quoted)
+        columns = db.fetch(COLUMNS, [quoted])
+        if kind == "r":
+            tables.append(quoted)
+            for column, type_name, nullable, keys in columns:
+                exact["relation", name].update(
+                    [(column, type_name, nullable), *((column, key) for key in {*keys})]
+                )
+        else:
+            views[name] = quoted
+            exact["relation", name].update(column for column, *_ in columns)
+    if views:
+        # A view that gives the same rows on other data has its figures written in, and they earn nothing.
+        with db.trial():
+            _delete_half_the_rows(db, tables)
+            for name, quoted in views.items():
+                if _rows(db, quoted) == exact["rows", name]:
+                    del exact["rows", name]
     for table, *grant in db.fetch(_GRANTS):
         exact.setdefault(("grants", table), Counter()).update([tuple(grant)])
     definitions: Facts = {}
@@ -70,6 +86,20 @@ def progress(initial: Contents, solved: Contents, found: Contents) -> float:
     return share_done(
         initial.exact | initial.definitions, solved.exact | solved.definitions, found.exact | known
     )
+
+
+def _rows(db: Database, relation: str) -> Counter[Hashable]:
+    """Read as JSON, in which the order of columns doesn't show and 1.50 equals 1.5."""
+    rows = db.fetch(f"SELECT to_jsonb(t) FROM {relation} t LIMIT {_MOST_ROWS}")
+    return Counter(tuple(map(_plain, sorted(row.items()))) for (row,) in rows)
+
+
+def _delete_half_the_rows(db: Database, tables: list[str]) -> None:
+    for table, key in db.fetch(_FOREIGN_KEYS):
+        db.cursor.execute(f"ALTER TABLE {table} DROP CONSTRAINT {key}")
+    for table in tables:
+        db.cursor.execute(f"ALTER TABLE {table} DISABLE TRIGGER USER")
+        db.cursor.execute(f"DELETE FROM {table} t WHERE hashtext(to_jsonb(t)::text) % 2 = 0")
 
 
 def _plain(item: tuple[str, object]) -> Hashable:

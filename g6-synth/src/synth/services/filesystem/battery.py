@@ -1,11 +1,10 @@
 """Puts answers to a verifier and records what it says."""
 
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from synth.service import Finding, Judgement
+from synth.service import Finding, Judgement, scratch_folder
 from synth.services.filesystem.answers import Answer, folder_answers, generic_answers, ground_rule_variants
 from synth.services.filesystem.blueprint import FilesystemBlueprint
 from synth.services.filesystem.running import Run
@@ -51,5 +50,5 @@ def audit(run: Run, initial: Path, solved: Path, sample: int = 3) -> list[Findin
     """
     before, after = read_tree(initial), read_tree(solved)
     answers = all_answers(before, after, sample, folder_answers(before, after))
-    with tempfile.TemporaryDirectory(prefix="g6-audit-") as scratch:
-        return list(examine(Stage(run, Path(scratch)).judge, answers))
+    with scratch_folder() as scratch:
+        return list(examine(Stage(run, scratch).judge, answers))

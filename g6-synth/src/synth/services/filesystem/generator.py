@@ -1,6 +1,5 @@
 """The base class of filesystem generators: four methods, and the self-check comes with it."""
 
-import tempfile
 import time
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ from synth.changes import Changes
 from synth.content import Content
 from synth.generating.base import BlueprintGenerator
 from synth.inlining import _render_verify
+from synth.service import scratch_folder
 from synth.services.filesystem.blueprint import Evidence, FilesystemBlueprint, VerifierRuns, steps_between
 from synth.tree import Tree, read_tree
 
@@ -69,8 +69,8 @@ class Generator(BlueprintGenerator):
         return {}
 
     def blueprint(self, llm: Content, rng: Random) -> FilesystemBlueprint:
-        with tempfile.TemporaryDirectory(prefix="g6-synth-") as scratch:
-            folder = Path(scratch, "environment")
+        with scratch_folder() as scratch:
+            folder = scratch / "environment"
             folder.mkdir()
             started = time.time()
             spec = self.build(folder, llm, rng)

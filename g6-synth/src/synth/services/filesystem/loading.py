@@ -3,17 +3,15 @@
 import ast
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from synth.blueprint import Discard
 from synth.inlining import inline_modules, render_constants
-from synth.service import Judgement
+from synth.service import Judgement, scratch_folder
 from synth.services.filesystem.blueprint import VerifierRuns
 from synth.services.filesystem.judging import judge
 from synth.services.filesystem.running import in_forked_processes, in_process, in_subprocess
@@ -51,8 +49,8 @@ def load_verifier(source: str, runs: VerifierRuns) -> Iterator[Callable[[Tree], 
         yield _in_memory(source)
         return
     imports = _standard_imports(source)
-    with tempfile.TemporaryDirectory(prefix="g6-synth-") as scratch, ExitStack() as stack:
-        script = Path(scratch, "verify.py")
+    with scratch_folder() as scratch, ExitStack() as stack:
+        script = scratch / "verify.py"
         script.write_bytes(source.encode())
         if runs == "in_process":
             run = in_process(source)
@@ -60,7 +58,7 @@ def load_verifier(source: str, runs: VerifierRuns) -> Iterator[Callable[[Tree], 
             run = stack.enter_context(in_forked_processes(script, imports))
         else:
             run = in_subprocess(script)
-        yield Stage(run, Path(scratch)).judge
+        yield Stage(run, scratch).judge
 
 
 def _in_memory(source: str) -> Callable[[Tree], Judgement]:

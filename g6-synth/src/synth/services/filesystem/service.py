@@ -1,7 +1,6 @@
 """The filesystem as a `Service`."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from synth.service import (
     Task,
     Verdict,
     run_verifier,
+    scratch_folder,
 )
 from synth.services.filesystem import battery
 from synth.services.filesystem.blueprint import FilesystemBlueprint, steps_between
@@ -57,12 +57,11 @@ class Filesystem(Service):
 
     def audit(self, task: Task, solved: Path | None) -> list[Finding]:
         def judge(folder: Path) -> Judgement:
-            verdict = _verify(task, folder, b"[]")
-            return Judgement(verdict.passed, verdict.output + (verdict.error or ""), verdict.crashed)
+            return Judgement.of(_verify(task, folder, b"[]"))
 
-        with tempfile.TemporaryDirectory(prefix="g6-audit-") as scratch:
+        with scratch_folder() as scratch:
             if solved is None:
-                solved = Path(shutil.copytree(task.require_environment(), Path(scratch, "solved")))
+                solved = Path(shutil.copytree(task.require_environment(), scratch / "solved"))
                 task.solution().perform(solved)
             try:
                 return battery.audit(judge, task.require_environment(), solved)

@@ -18,8 +18,7 @@ from synth.composing.levels import LEVELS
 from synth.composing.tables import Register
 from synth.composing.worlds.world import populate
 from synth.content import Content
-from synth.generating.base import Difficulty
-from synth.generators import Discard
+from synth.generators import Difficulty, Discard
 
 # A query reads any number of rows, so there can be more than would be fair in files.
 _TIMES_THE_RECORDS = 4
