@@ -10,8 +10,12 @@ from random import Random
 
 import psutil
 import pytest
+from g6_synth_postgres import answers
 from g6_synth_postgres import server as servers
 from g6_synth_postgres.generators import GENERATORS, material
+from g6_synth_postgres.progress import contents_of, progress
+from g6_synth_postgres.scripts.database import Database
+from g6_synth_postgres.scripts.loading import create_tables
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from psycopg2.extensions import make_dsn, parse_dsn
@@ -132,6 +136,34 @@ def test_a_written_task_fails_untouched_and_passes_solved_leaving_no_trace(key, 
 @pytest.mark.parametrize("key", KEYS)
 def test_easy_tasks_pass_the_self_check(key, server):
     assert draft(REGISTRY[key].at("easy"), server).valid_accepted >= 6
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_no_cheat_earns_more_than_its_honest_part(key, server):
+    blueprint = REGISTRY[key].at("easy").blueprint(Content(Random(1)), Random(1))
+    with servers.session(server) as cursor:
+        create_tables(cursor, blueprint.state)
+        cursor.execute(blueprint.furnishings or "SELECT")
+        db = Database(cursor, "public")
+
+        def contents_after(statement):
+            with db.trial():
+                return None if db.attempt(statement) else contents_of(db)
+
+        initial, solved = contents_after("SELECT"), contents_after(blueprint.solution)
+
+        def earned_by(statement):
+            found = contents_after(statement)
+            return progress(initial, solved, found) if found else 0
+
+        assert (earned_by("SELECT"), earned_by(blueprint.solution)) == (0, 1)
+        assert [name for name, statement in answers.damage(db).items() if earned_by(statement)] == []
+        # The honest part of these is the solution's structure, with none of its rows.
+        cheats = [statement for name, statement in blueprint.near_misses.items() if "today's figures" in name]
+        cheats.append(answers.tampered_inputs(db, blueprint.solution)["every input emptied, then solved"])
+        structure = {thing: parts for thing, parts in solved.exact.items() if thing[0] != "rows"}
+        honest = progress(initial, solved, solved._replace(exact=initial.exact | structure))
+        assert max(map(earned_by, cheats)) <= honest
 
 
 @pytest.mark.parametrize("key", KEYS)

@@ -66,6 +66,10 @@ def test_gold_inspects_then_acts_and_passes_and_is_reported_and_exported(g6, roo
     assert g6("synth", "report", cwd=root).returncode == 0
     exported = json.loads(g6("synth", "export", "--json", cwd=root).stdout)
     assert exported["train"] + exported["test"] == 10
+    for saved in (root / "results").rglob("tools.json"):  # MCPMark saves none.
+        saved.unlink()
+    g6("synth", "export", "--out", "again", cwd=root)
+    assert (root / "again/train.jsonl").read_bytes() == (root / "dataset/train.jsonl").read_bytes()
 
 
 def test_doing_nothing_earns_nothing_on_any_task(root, pool):

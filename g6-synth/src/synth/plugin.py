@@ -23,12 +23,10 @@ def g6_commands() -> list[click.Command]:
     from synth.evaluation.commands import COMMANDS
     from synth.exporting.command import export
     from synth.generate import command
+    from synth.trace import trace
 
-    return [
-        click.Group(
-            "synth", [command, *COMMANDS, export], help="Generate benchmark tasks, and run models on them."
-        )
-    ]
+    commands = [command, *COMMANDS, export, trace]
+    return [click.Group("synth", commands, help="Generate benchmark tasks, and run models on them.")]
 
 
 @hookimpl

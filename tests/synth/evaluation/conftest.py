@@ -5,9 +5,8 @@ from click.testing import CliRunner
 
 from g6.core import Refusal, Result
 from synth import generate_tasks
-from synth.evaluation.commands import COMMANDS
-from synth.exporting.command import export
 from synth.generators import REGISTRY
+from synth.plugin import g6_commands
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +19,7 @@ def synth():
     """Runs a command in this process, which saves importing LiteLLM each time, and gives its reply."""
 
     def invoke(name, *args, env=None):
-        command = next(command for command in [*COMMANDS, export] if command.name == name)
+        command = g6_commands()[0].commands[name]
         try:
             done = CliRunner().invoke(command, [*map(str, args), "--json"], env=env, catch_exceptions=False)
         except Refusal as refusal:

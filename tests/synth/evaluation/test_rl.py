@@ -213,6 +213,7 @@ def test_tasks_of_a_service_that_is_not_installed_are_not_passed_over_in_silence
         load_task(str(folder).replace("tasks/filesystem", "tasks/abacus"))
     write_task(tmp_path, "other")
     assert "left out 1 task(s) of `abacus`" in g6("synth", "solve", cwd=tmp_path).stderr
+    assert "left out 1 task(s)" in g6("synth", "export", "--format", "prompts", cwd=tmp_path).stderr
 
 
 def test_an_empty_description_is_refused(tmp_path):

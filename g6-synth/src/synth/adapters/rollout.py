@@ -2,6 +2,7 @@
 
 import atexit
 import threading
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from g6.core import Refusal
 from synth.evaluation.codes import NO_TASKS
 from synth.evaluation.pool import Pool, require_servers
-from synth.evaluation.tasks import find_tasks
+from synth.evaluation.tasks import find_tasks, left_out_notices
 from synth.service import Task, Verdict
 
 TaskSource = str | Path | Sequence[Task]
@@ -62,6 +63,8 @@ def runnable_tasks(source: TaskSource, select: Sequence[str] | str) -> list[Task
     """Refuses now for a missing environment or server, and not in the middle of a run."""
     if isinstance(source, str | Path):
         tasks = find_tasks(source, select)
+        for notice in () if select else left_out_notices(Path(source)):
+            warnings.warn(f"G6 {notice}", stacklevel=3)
     elif select or not source:
         raise Refusal(NO_TASKS, "Give a folder, or else at least one task and no `select`.")
     else:

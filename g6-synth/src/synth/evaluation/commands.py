@@ -1,17 +1,19 @@
 """The commands that take written tasks to scores. Engines are imported on use."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from g6.core.terminal import json_option, printable, progress_call
+from g6.core.terminal import json_option, progress_call
 from synth.evaluation.conclusion import conclude
-from synth.evaluation.options import FOLDER, dir_option, finite, results_argument, tasks_option
-from synth.trace import trace
-
-if TYPE_CHECKING:
-    from synth.service import Task
+from synth.evaluation.options import (
+    FOLDER,
+    dir_option,
+    finite,
+    results_argument,
+    selected_tasks,
+    tasks_option,
+)
 
 _POSITIVE = click.IntRange(min=1)
 
@@ -23,16 +25,6 @@ _server_option = click.option(
     "--server",
     help="The filesystem server: a version of its npm package, or the folder of an installed copy.",
 )
-
-
-def _selected_tasks(root: Path, select: tuple[str, ...]) -> "list[Task]":
-    from synth.evaluation.tasks import find_tasks, tasks_without_a_service
-
-    tasks = find_tasks(root, select)
-    for service, count in ({} if select else tasks_without_a_service(root)).items():
-        warning = f"Warning: left out {count} task(s) of `{service}`, which no installed plugin supplies."
-        click.secho(printable(warning), fg="yellow", err=True)
-    return tasks
 
 
 def _experiment(root: Path, name: str) -> Path:
@@ -66,7 +58,7 @@ def solve(
     experiment = _experiment(root, exp_name)
     with progress_call("Solving") as call:
         solving = solve_tasks(
-            _selected_tasks(root, select), experiment, jobs=jobs, server=server, call=call, worked=worked
+            selected_tasks(root, select), experiment, jobs=jobs, server=server, call=call, worked=worked
         )
     conclude(solving, as_json)
 
@@ -123,7 +115,7 @@ def run(
     from synth.evaluation.runner import model_player, run_model
 
     experiment = _experiment(root, exp_name)
-    tasks = _selected_tasks(root, select)
+    tasks = selected_tasks(root, select)
     limits = AgentLimits(max_turns, timeout, temperature, max_tokens)
     player = model_player(model, root, api_base=api_base, reasoning_effort=reasoning_effort, limits=limits)
     with progress_call("Running") as call:
@@ -196,7 +188,7 @@ def audit(
 
     from synth.evaluation.audit import audit_tasks, print_audit
 
-    tasks = _selected_tasks(root, select)
+    tasks = selected_tasks(root, select)
     if (solved or environment) and len(tasks) > 1:
         raise click.UsageError(f"--solved and --environment are for one task, and {len(tasks)} are selected.")
     if solved and solutions:
@@ -212,4 +204,4 @@ def audit(
     conclude(audited, as_json)
 
 
-COMMANDS = [solve, run, report, audit, trace]
+COMMANDS = [solve, run, report, audit]

@@ -2,8 +2,14 @@
 
 import math
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+from g6.core.terminal import printable
+
+if TYPE_CHECKING:
+    from synth.service import Task
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -29,3 +35,13 @@ tasks_option = click.option(
     help="A category, category/task, service, part of a name or task's folder. Repeatable.  [default: all]",
 )
 results_argument = click.argument("results", nargs=-1, type=click.Path(path_type=Path))
+
+
+def selected_tasks(root: Path, select: tuple[str, ...]) -> "list[Task]":
+    """The tasks that `--dir` and `--tasks` choose, with a warning for those that can't be used."""
+    from synth.evaluation.tasks import find_tasks, left_out_notices
+
+    tasks = find_tasks(root, select)
+    for notice in () if select else left_out_notices(root):
+        click.secho(printable(f"Warning: {notice}"), fg="yellow", err=True)
+    return tasks

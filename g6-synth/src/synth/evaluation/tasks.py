@@ -61,7 +61,15 @@ def load_task(folder: str | Path, root: str | Path = ".") -> Task:
     return _load(folder, service, service.environments(root))
 
 
-def tasks_without_a_service(root: Path) -> dict[str, int]:
+def left_out_notices(root: Path) -> list[str]:
+    """What to tell a user who asked for every task under `root`."""
+    return [
+        f"left out {count} task(s) of `{service}`, which no installed plugin supplies."
+        for service, count in _tasks_without_a_service(root).items()
+    ]
+
+
+def _tasks_without_a_service(root: Path) -> dict[str, int]:
     """How many tasks under `root` belong to each service that is not installed."""
     others = [each for each in sorted(root.glob("tasks/*/")) if each.name not in installed_services()]
     return {each.name: count for each in others if (count := len(_task_folders(each)))}
@@ -74,7 +82,7 @@ def _all_tasks(root: Path) -> list[Task]:
         tasks += [_load(folder, service, environments) for folder in _task_folders(root / "tasks" / name)]
     if tasks:
         return tasks
-    if others := tasks_without_a_service(root):
+    if others := _tasks_without_a_service(root):
         raise Refusal(
             NO_TASKS,
             f"No installed plugin supplies the services of the tasks under {root}: {', '.join(others)}.",

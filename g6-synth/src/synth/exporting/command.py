@@ -10,7 +10,7 @@ from g6.core import Output, Refusal
 from g6.core.terminal import json_option, progress_call
 from synth.evaluation.codes import NO_TASKS
 from synth.evaluation.conclusion import conclude
-from synth.evaluation.options import dir_option, finite, results_argument, tasks_option
+from synth.evaluation.options import dir_option, finite, results_argument, selected_tasks, tasks_option
 
 if TYPE_CHECKING:
     from synth.service import Task
@@ -52,9 +52,8 @@ def _refuse_unused_options(context: click.Context, form: str) -> None:
 
 def _tasks(root: Path, select: tuple[str, ...], results: Path | None) -> "list[Task]":
     from synth.evaluation.selecting import sometimes_passed
-    from synth.evaluation.tasks import find_tasks
 
-    tasks = find_tasks(root, select)
+    tasks = selected_tasks(root, select)
     if results and not (tasks := sometimes_passed(tasks, results)):
         raise Refusal(NO_TASKS, f"The model in {results} passes each of these tasks always or never.")
     return tasks

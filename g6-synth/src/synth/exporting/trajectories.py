@@ -16,7 +16,7 @@ from synth.exporting.dataset import Export, Row, characters_in, write_dataset
 from synth.exporting.holdout import Traits
 from synth.exporting.splits import Origin, Splitter, held_out_in
 from synth.exporting.templates import ChatTemplate
-from synth.services.filesystem.server import FilesystemServer
+from synth.service.registry import installed_services
 
 _FORMAT = 1
 
@@ -27,8 +27,6 @@ class Selection:
     include_failed: bool = False
 
     def reason_to_leave_out(self, attempt: Attempt) -> str | None:
-        if attempt.meta.mcp != "filesystem" and not (attempt.folder / "tools.json").exists():
-            return "without tool schemas"
         if self.source not in ("all", _source(attempt)):
             return "of another source"
         if attempt.outcome == "unscored":
@@ -47,7 +45,15 @@ def export_attempts(
     template: ChatTemplate | None,
     call: Call,
 ) -> Export:
-    reasons = [selection.reason_to_leave_out(attempt) for attempt in attempts]
+    schemas_of = cache(_tool_schemas)
+
+    def reason_to_leave_out(attempt: Attempt) -> str | None:
+        if reason := selection.reason_to_leave_out(attempt):
+            return reason
+        has_schemas = (attempt.folder / "tools.json").exists() or schemas_of(attempt.meta.mcp)
+        return None if has_schemas else "without tool schemas"
+
+    reasons = list(map(reason_to_leave_out, attempts))
     chosen = [attempt for attempt, reason in zip(attempts, reasons, strict=True) if reason is None]
     left_out = Counter(reason for reason in reasons if reason)
     if not chosen:
@@ -55,7 +61,6 @@ def export_attempts(
         hint = "Add --include-failed to export failures too." if "failed" in left_out else None
         raise Refusal(NO_RESULTS, f"There is nothing to export: the attempts are {found}.", next=hint)
     placements = splitter.place([_origin(attempt) for attempt in chosen])
-    default_tools = cache(_default_tools)
 
     def rows() -> Iterator[Row]:
         for done, (attempt, placement) in enumerate(zip(chosen, placements, strict=True)):
@@ -64,7 +69,7 @@ def export_attempts(
             if workdir and (root := _working_folder(attempt, steps)):
                 steps = relocated(steps, root, workdir)
             saved_tools = attempt.folder / "tools.json"
-            tools = read_json(saved_tools) if saved_tools.exists() else default_tools()
+            tools = read_json(saved_tools) if saved_tools.exists() else schemas_of(attempt.meta.mcp)
             messages = chat_messages(steps, style)
             if template:
                 template.require_whole(steps, tools, style, attempt.task)
@@ -116,8 +121,7 @@ def _working_folder(attempt: Attempt, steps: Sequence[Step]) -> str | None:
     return None
 
 
-def _default_tools() -> object:
+def _tool_schemas(service: str) -> object:
     """MCPMark's own results hold no schemas, so they come from the server itself."""
-    with FilesystemServer() as server:
-        server.open(Path(__file__).parent)  # Any folder serves, since no tool is called.
-        return server.tools
+    installed = installed_services().get(service)
+    return installed and installed.tool_schemas()

@@ -100,6 +100,10 @@ class Service(ABC):
     def require_server(self, server: str | Path | None) -> None:
         """Installs the MCP server if need be, or refuses with what is missing. A run calls it first."""
 
+    def tool_schemas(self) -> list[dict[str, Any]] | None:
+        """The server's tools, for exporting attempts that MCPMark saved. With None, those are left out."""
+        return None
+
     def container(self, task: Task) -> Container | None:
         """The task for `export --format harbor`, which leaves it out if this is None."""
         return None

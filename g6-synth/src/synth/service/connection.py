@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -30,6 +30,11 @@ class ServerCommand:
     """Variables to add to the few, such as PATH, that an MCP client passes on."""
     cwd: Path | None = None
     """Where to start it; by default, in an empty folder."""
+
+    def list_tools(self, service: str) -> list[dict[str, Any]]:
+        """Starts the server only to read its tools' schemas. `service` names it in a refusal."""
+        with closing(Connection(service, self)) as connection:
+            return connection.tools
 
 
 def require_client() -> None:

@@ -13,7 +13,7 @@ from g6.core.files import read_text
 from g6.core.sandbox import Limits, run_python
 from g6_synth_postgres.cluster import Cluster
 from g6_synth_postgres.gold import gold_script, inspection
-from g6_synth_postgres.mcp_server import server_program
+from g6_synth_postgres.mcp_server import server_command
 from g6_synth_postgres.progress import Contents, contents_of, progress
 from g6_synth_postgres.scripts.database import Database, first_line
 from g6_synth_postgres.server import session
@@ -51,9 +51,7 @@ class PostgresSession(Session):
             self._reconnect_server()
 
     def command(self) -> ServerCommand:
-        return ServerCommand(
-            [server_program(), "--access-mode=unrestricted"], {"DATABASE_URI": self._running.url}
-        )
+        return server_command(self._running.url)
 
     def call(self, name: str, arguments: Mapping[str, Any]) -> str:
         deadline = threading.Timer(_CALL_SECONDS, self._running.end_queries)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from g6.core import Refusal
 from synth.codes import SERVER_FAILED
-from synth.service import install_once
+from synth.service import ServerCommand, install_once
 
 VERSION = "0.3.0"
 SETTING = "G6_POSTGRES_MCP"
@@ -17,6 +17,10 @@ _PYTHON = ">=3.12"
 REQUIREMENTS = (f"postgres-mcp=={VERSION}", "mcp<2")
 OVERRIDES = Path(__file__).with_name("mcp_server_overrides.txt")
 _ADVICE = f"Check the network, or install postgres-mcp yourself and set {SETTING} to its program."
+
+
+def server_command(url: str) -> ServerCommand:
+    return ServerCommand([server_program(), "--access-mode=unrestricted"], {"DATABASE_URI": url})
 
 
 def server_program() -> str:

@@ -4,15 +4,16 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from g6_synth_postgres.attempts import PostgresSession
 from g6_synth_postgres.audit import audit
 from g6_synth_postgres.blueprint import PostgresBlueprint, data_text, preparer_text
 from g6_synth_postgres.container import container_for
-from g6_synth_postgres.mcp_server import server_program
+from g6_synth_postgres.mcp_server import server_command, server_program
 from g6_synth_postgres.scripts.loading import table_definition
 from g6_synth_postgres.selfcheck import examine
-from g6_synth_postgres.server import find_programs, scratch_database
+from g6_synth_postgres.server import find_programs, scratch_database, throwaway_server
 from synth.service import Container, Finding, Rendering, Service, Session, Task
 from synth.tree import Tree
 
@@ -47,6 +48,10 @@ class Postgres(Service):
     def require_server(self, server: str | Path | None) -> None:
         find_programs()
         server_program()
+
+    def tool_schemas(self) -> list[dict[str, Any]]:
+        with throwaway_server() as url:
+            return server_command(url).list_tools(self.name)
 
     def container(self, task: Task) -> Container:
         return container_for(task)

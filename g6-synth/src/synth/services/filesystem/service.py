@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from g6.core import Refusal
 from g6.core.keys import load_settings
@@ -71,6 +72,10 @@ class Filesystem(Service):
 
     def require_server(self, server: str | Path | None) -> None:
         server_program(server)
+
+    def tool_schemas(self) -> list[dict[str, Any]]:
+        with scratch_folder() as folder:
+            return server_command(server_program(None), folder).list_tools(self.name)
 
     def container(self, task: Task) -> Container:
         return container_for(task)
