@@ -14,10 +14,11 @@ from g6.core import Call, Refusal
 from g6.core.llm import ToolCall
 from support.agents import write_result
 from synth import generate_tasks, rl
-from synth.evaluation.commands import export, report
+from synth.evaluation.commands import report
 from synth.evaluation.results import find_attempts
 from synth.evaluation.solve import solve_tasks
 from synth.evaluation.trajectory import Instruction, Thought, ToolResult
+from synth.exporting.command import export
 
 # Ids, codes and addresses, and whatever is set as code.
 CITED = re.compile(r"\b[A-Za-z]+-?\d{2,}(?:@example\.org)?|(?<=`)[\w./-]+(?=`)")

@@ -54,7 +54,7 @@ def arguments_of(call: ToolCall) -> dict[str, Any] | None:
     arguments = _decoded(call.arguments.strip() or "{}")
     try:
         json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()
-    except (ValueError, RecursionError):  # NaN and lone surrogates pass Python's parser, and no other.
+    except (ValueError, RecursionError):  # Python parses NaN and lone surrogates; servers don't.
         return None
     return arguments if isinstance(arguments, dict) else None
 

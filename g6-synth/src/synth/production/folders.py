@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from g6.core import Call
-from synth.production.tasks import Slot, Task
+from synth.production.tasks import Slot, TaskFiles
 from synth.service.base import ENVIRONMENTS
 from synth.tree import write_tree
 
@@ -24,7 +24,7 @@ class Folders:
 
     @contextmanager
     def claimed(self, call: Call) -> Iterator[None]:
-        """Waits for any other run here, and clears what a killed one left; and so again at the end."""
+        """Locks the output folders against other runs, and clears their staging folders before and after."""
         with ExitStack() as stack:
             for root in sorted({self.out, self.solutions or self.out}):
                 root.mkdir(parents=True, exist_ok=True)
@@ -39,7 +39,7 @@ class Folders:
             if holder and holder.is_dir():
                 yield from (entry.name for entry in os.scandir(holder))
 
-    def stage(self, tasks: Iterable[Task]) -> list[Slot]:
+    def stage(self, tasks: Iterable[TaskFiles]) -> list[Slot]:
         """Writes the tasks where MCPMark doesn't look. Several processes may do so at once."""
         slots = []
         for task in tasks:

@@ -16,7 +16,7 @@ from synth.order import Order, Summary
 from synth.production import shards, workers
 from synth.production.folders import Folders
 from synth.production.tally import Tally
-from synth.production.tasks import Receipt, Recipe, Slot, Task, make_task, open_services
+from synth.production.tasks import Receipt, Recipe, Slot, TaskFiles, make_task, open_services
 from synth.service.base import ENVIRONMENTS
 from synth.service.registry import installed_services
 
@@ -102,8 +102,8 @@ def _slots(generators: Sequence[type[TaskGenerator]], count: int, taken: Iterabl
 
 def _delivery(
     order: Order, folders: Folders, archive: shards.Shards
-) -> tuple[Callable[[Iterable[Task]], Any], Callable[[Any], None]]:
-    """What a worker does with its tasks, and what this process then does with the outcome."""
+) -> tuple[Callable[[Iterable[TaskFiles]], Any], Callable[[Any], None]]:
+    """The function with which a worker stages or packs tasks, and the one that then publishes them."""
     if order.shard_size:
         return shards.pack, archive.publish
     if order.scheduler:
@@ -132,7 +132,7 @@ def _dispatch(
 def _make_batch(
     recipe: Recipe,
     handles: Mapping[str, Any] | None,
-    pack: Callable[[Iterable[Task]], Any],
+    pack: Callable[[Iterable[TaskFiles]], Any],
     slots: list[Slot],
 ) -> Made:
     """Stops at the first slot that gives no task, so that the numbering has no gap."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from g6.core import Refusal, codes
 from synth.production.folders import staging_file
-from synth.production.tasks import Task
+from synth.production.tasks import TaskFiles
 from synth.service.base import ENVIRONMENTS
 from synth.tree import Tree
 
@@ -20,7 +20,7 @@ _INDEX = "g6.synth.index"
 _PLAIN_MTIME = 1_735_689_600
 
 
-def pack(tasks: Iterable[Task]) -> bytes:
+def pack(tasks: Iterable[TaskFiles]) -> bytes:
     """One shard, or no bytes for no tasks. Its global header lists the tasks, and unpacks to nothing."""
     tasks = list(tasks)
     if not tasks:

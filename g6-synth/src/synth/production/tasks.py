@@ -60,7 +60,7 @@ class Receipt:
     warnings: tuple[str, ...] = ()
 
 
-class Task(NamedTuple):
+class TaskFiles(NamedTuple):
     slot: Slot
     category: Tree
     """The category's folder under `tasks/`, which holds the one task."""
@@ -76,7 +76,7 @@ def open_services(generators: Sequence[type[TaskGenerator]]) -> Iterator[dict[st
         yield {service: stack.enter_context(each.open_service()) for service, each in one_of_each.items()}
 
 
-def make_task(recipe: Recipe, slot: Slot, handles: Mapping[str, Any]) -> tuple[Receipt, Task | None]:
+def make_task(recipe: Recipe, slot: Slot, handles: Mapping[str, Any]) -> tuple[Receipt, TaskFiles | None]:
     discards: list[Discard] = []
     for attempt in range(ATTEMPTS):
         seed = f"{recipe.seed}/{slot.generator.key}/{recipe.difficulty}/{slot.number}/{attempt}"
@@ -101,7 +101,7 @@ def make_task(recipe: Recipe, slot: Slot, handles: Mapping[str, Any]) -> tuple[R
             warnings=draft.warnings,
         )
         solved = draft.solved if recipe.keep_solved else None
-        return receipt, Task(slot, Tree().with_files(category), draft.environment, solved)
+        return receipt, TaskFiles(slot, Tree().with_files(category), draft.environment, solved)
     return Receipt(slot, tuple(discard.reason for discard in discards), failure=str(discards[-1])), None
 
 

@@ -85,7 +85,7 @@ def on_cluster(
 
 @contextmanager
 def _without_dasks_tracebacks() -> Iterator[None]:
-    """Dask logs several when its scheduler goes away, and the refusal says all that they do."""
+    """Hides the tracebacks that Dask logs when its scheduler is lost. G6's refusal gives the cause."""
     logger = logging.getLogger("distributed.client")
 
     def has_no_traceback(record: logging.LogRecord) -> bool:

@@ -1,4 +1,4 @@
-"""The measure behind partial rewards, for any state that can be told as facts."""
+"""The measure behind partial rewards, for any state that can be described as `Facts`."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping

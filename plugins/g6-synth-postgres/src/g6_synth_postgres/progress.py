@@ -1,4 +1,4 @@
-"""A database told as facts, from which a partial reward is worked out."""
+"""Reads a database's contents, and compares them with the solution's for a partial reward."""
 
 from collections import Counter
 from collections.abc import Hashable

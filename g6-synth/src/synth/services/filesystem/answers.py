@@ -118,7 +118,7 @@ def _damaged_output(initial: Tree, solved: Tree, path: str) -> Iterator[Answer]:
 
 
 def _altered_lines(solved: Tree, path: str, sample: int) -> Iterator[Answer]:
-    """For a verifier that reads only a total. `_damaged_file` alters the last line."""
+    """Catches a verifier that reads only the total on the last line, which `_damaged_file` alters."""
     lines = solved.files[path].splitlines(keepends=True)
     worded = [index for index, line in enumerate(lines) if _LETTER_OR_DIGIT.search(line)]
     for index in _spread(worded, sample)[1:]:

@@ -32,7 +32,7 @@ def all_answers(initial: Tree, solved: Tree, sample: int, particular: Iterable[A
     yield Answer("solution", "the solved folder", solved, should_pass=True)
     yield Answer("untouched", "nothing is done", initial)
     for answer in chain(generic_answers(initial, solved, sample), particular):
-        # A mistake that changes nothing in this environment is no mistake.
+        # In some environments a near miss gives the right result, and the verifier can't reject that.
         if not answer.tree.same_content(solved):
             yield answer
 

@@ -27,7 +27,7 @@ class FilesystemBlueprint(Blueprint[Tree, Changes]):
     ground_rules: bool = False
     """Whether the description states the rules of `wording.describe`, on empty folders and line ends."""
     oracle_result: Tree | None = None
-    """The solved folder, where it is more than `solution` can say: with emptied folders removed."""
+    """The folder that the oracle left. Unlike `solution`, it can show that emptied folders were removed."""
 
     @cached_property
     def solved(self) -> Tree:

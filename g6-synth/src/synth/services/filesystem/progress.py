@@ -24,7 +24,7 @@ def progress(initial: Tree, solution: Changes, found: Tree) -> float:
         return 0.0
     solved = solution.applied_to(initial)
     in_use = {path.rpartition("/")[0] for path in [*solved.files, *solved.folders]}
-    # Other folders come and go with their files.
+    # Only a folder that ends empty is a goal. The others are implied by the files in them.
     ignored = initial.folders | in_use
     reordered = {path for path in solution.writes if _lines(initial, path) == _lines(solved, path)}
 
@@ -34,7 +34,7 @@ def progress(initial: Tree, solution: Changes, found: Tree) -> float:
             by_line = path in solution.writes and path not in reordered
             told[path] = _lines(tree, path) if by_line else Counter([data])
         for old, new in solution.moves.items():
-            # A copy is no move, so the new path counts only once the old one is gone.
+            # A copy must not earn a move's reward, so the new path counts only once the old one is gone.
             if old in told and old not in solved.files:
                 del told[old]
                 told.pop(new, None)

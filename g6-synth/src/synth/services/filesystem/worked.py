@@ -68,7 +68,7 @@ class _Worker:
         return tool, {"path": str(self._root / path), **arguments}
 
     def _turn(self, text: str, calls: Sequence[_Call]) -> _Turns:
-        """Without calls there is no turn. What has been concluded since the last one is said first."""
+        """A turn with these calls, if there are any. It opens with the conclusions not yet said."""
         if calls:
             said, self._unsaid = [*self._unsaid, text], []
             yield Turn("\n\n".join(filter(None, said)), calls)

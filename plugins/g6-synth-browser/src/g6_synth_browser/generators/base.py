@@ -29,7 +29,7 @@ def new_site(rng: Random, pages: Sequence[Page], tables: Tables, **more: Any) ->
 
 
 def new_ids(rng: Random, letter: str, count: int) -> list[str]:
-    """In no order, so that an ID says nothing of its record."""
+    """Random IDs such as `T-4821`, whose order gives no planted record away."""
     return [f"{letter}-{number}" for number in rng.sample(range(1000, 10_000), count)]
 
 

@@ -58,7 +58,7 @@ class WebTicketTriageGenerator(WebGenerator):
                 "Reporter": reporter,
                 "Topic": rng.choice(topics),
                 "Plan": "Enterprise" if number == 2 else rng.choice(("Free", "Standard")),
-                # The first two lie on either side of the threshold.
+                # The first two tickets lie on either side of the threshold.
                 "Users affected": str(threshold - number if number < 2 else rng.randint(1, 90)),
                 "Status": status,
                 "Team": team,

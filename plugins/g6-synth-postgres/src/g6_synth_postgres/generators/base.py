@@ -59,7 +59,7 @@ class PostgresGenerator(BlueprintGenerator):
 
     @abstractmethod
     def near_misses(self, rules: Rules) -> dict[str, str]:
-        """SQL that is nearly right, by its mistake. `build` must plant what shows each up."""
+        """Wrong SQL, keyed by the name of its mistake. `build` must plant rows that expose each mistake."""
 
     @abstractmethod
     def valid_variants(self, rules: Rules) -> dict[str, str]:

@@ -56,7 +56,7 @@ class Database:
         try:
             self.cursor.execute(f"{statement}; SET CONSTRAINTS ALL IMMEDIATE; RELEASE attempt", parameters)
         except QueryCanceledError:
-            raise  # A time-out is no refusal.
+            raise  # A time-out must not pass for a constraint's refusal.
         except psycopg2.DatabaseError as error:
             self.cursor.execute("ROLLBACK TO attempt; RELEASE attempt")
             return first_line(error)

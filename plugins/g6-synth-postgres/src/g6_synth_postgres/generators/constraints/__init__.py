@@ -7,7 +7,7 @@ from g6_synth_postgres.generators.constraints import verifier
 from g6_synth_postgres.scripts.tables import ID, Column, Row, Rules, Table
 from synth.content import Content
 
-# Each is: new, under way, done, called off.
+# The names of four statuses: new, under way, done and called off.
 _LIFE_CYCLES = (
     ("pending", "confirmed", "completed", "cancelled"),
     ("draft", "approved", "closed", "rejected"),

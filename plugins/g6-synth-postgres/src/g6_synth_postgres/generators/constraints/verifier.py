@@ -71,7 +71,7 @@ def days_after(day: str, days: int) -> str:
 
 
 def writes(items: Table, events: Table, rules: Rules) -> Iterator[Write]:
-    """The first item has room to spare, and the second has room for just one more than the least quantity."""
+    """The writes to try. The first item is far below its limit, and the second is `least + 1` below it."""
     roomy, tight = items.rows[:2]
     reference, least, most, start = f"{rules['item']}_id", rules["least"], rules["most"], rules["statuses"][0]
     on_roomy = {row["status"]: row for row in events.rows if row[reference] == roomy["id"]}

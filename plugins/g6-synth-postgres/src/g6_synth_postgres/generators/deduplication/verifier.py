@@ -10,7 +10,7 @@ from g6_synth_postgres.scripts.tables import ID, Column, Row, Rules, Table, Tabl
 
 
 def duplicate_sets(people: Sequence[Row], rules: Rules) -> list[list[Row]]:
-    """Each set in order of preference. A row that has no duplicate is a set of one."""
+    """The rows grouped by person, each group with the row to keep first."""
 
     def preference(row: Row) -> tuple[int, int]:
         day = date.fromisoformat(row["joined_on"]).toordinal()

@@ -127,7 +127,7 @@ class Indexing(PostgresGenerator):
         ], rules
 
     def furnishings(self, rules: Rules) -> str:
-        """Indexes that look as if they would do."""
+        """The table's initial indexes, each of which nearly serves one of the queries."""
         keys = [list(need.wrong_keys.values())[-1] for need in _needs(rules)]
         return "".join(
             f"CREATE INDEX ix_{n} ON {rules['table']} ({each});\n" for n, each in enumerate(keys, 1)

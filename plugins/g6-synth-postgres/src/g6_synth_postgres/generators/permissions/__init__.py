@@ -46,7 +46,7 @@ class Permissions(PostgresGenerator):
         roles = [f"{job}_{suffix}" for job in rng.sample(_JOBS, self.scale(2, 3, 5))]
         names = [f"{business[noun]}s" for noun in ("person", "event", "item", "group")][: self.scale(3, 4, 4)]
         open_table, *others = names
-        # Nobody may read the second table, or update any but the first: what is planted there is in excess.
+        # The policy allows nothing on the second table and UPDATE only on the first: plant excess there.
         allowed = [(role, open_table, privilege) for role in roles for privilege in ("SELECT", "UPDATE")]
         optional = [(r, t, p) for r in roles for t in others[1:] for p in ("SELECT", "INSERT", "DELETE")]
         allowed += rng.sample(optional, len(optional) // 2)
@@ -156,7 +156,7 @@ class Permissions(PostgresGenerator):
 
 
 def _indirect_grants(rules: Rules) -> dict[str, list[str]]:
-    """The grants that are easily overlooked, by the mistake of leaving them."""
+    """Easily overlooked grants, keyed by the name of the near miss that leaves them in place."""
     return {
         "a grant to PUBLIC left": [f"GRANT {p} ON {table} TO PUBLIC" for table, p in rules["public"]],
         "a membership left": [f"GRANT {rules['group']} TO {role}" for role in rules["members"]],

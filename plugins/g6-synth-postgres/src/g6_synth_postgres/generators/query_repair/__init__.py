@@ -112,7 +112,7 @@ def _tables(llm: Content, rng: Random, rules: Rules, size: int) -> list[Table]:
     people = material.numbered(
         rng, [{"full_name": " ".join(name), "is_test": number == 0} for number, name in enumerate(names)]
     )
-    # The first of these has nothing billed.
+    # One person is left with nothing billed, and the view must still show them.
     _, *billed = rng.sample([row for row in people if not row["is_test"]], size - 1)
     start, end = datetime(rules["year"], 1, 1), datetime(rules["year"] + 1, 1, 1)
 
@@ -155,7 +155,7 @@ def _tables(llm: Content, rng: Random, rules: Rules, size: int) -> list[Table]:
 
 
 def _payments(rng: Random, rules: Rules, events: list[Row], billed: set[int]) -> Table:
-    """Of the events that count, the first is paid in equal halves, the second not, the third reversed."""
+    """Plants an event with two equal payments, one with none, and one with a reversed payment."""
     counted = [
         row for row in events if verifier.counts(row, rules) and row[f"{rules['person']}_id"] in billed
     ]

@@ -159,7 +159,7 @@ def _staff(rng: Random, rules: Rules, names: list[tuple[str, str]]) -> list[Row]
         return (date.fromisoformat(rules["cutoff"]) + timedelta(days=offset)).isoformat()
 
     def salary() -> int:
-        """One whose raise rounds up to the nearest cent."""
+        """A salary whose raise must be rounded up, so that truncating it gives a wrong cent."""
         cents = rng.randrange(3_000_000, 9_000_000)
         return cents if not rules["percent"] or cents * rules["percent"] % 100 >= 50 else salary()
 

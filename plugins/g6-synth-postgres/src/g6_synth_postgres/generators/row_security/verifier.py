@@ -64,7 +64,7 @@ def writes(
         allowed = all(may_store(user, row | change) for row in rows if may_update(user, row))
         updated = [row | change if allowed and may_update(user, row) else row for row in rows]
         yield f"UPDATE {table.name} SET {next(iter(change))} = %s", change, updated
-    # Taking rows over gives a result that may be stored, so only the choice of rows can stop it.
+    # Making oneself the owner passes WITH CHECK, so only the policy's USING clause can stop it.
     takeover = {"owner_id": author["id"], "team_id": author["team_id"]}
     yield f"UPDATE {table.name} SET owner_id = %s, team_id = %s", takeover, rows
     yield f"DELETE FROM {table.name}", {}, [row for row in rows if not may_delete(user, row, rules)]
@@ -113,7 +113,7 @@ def check(db: Database, tables: Tables, rules: Rules) -> None:
         f"GRANT SELECT ON {', '.join(tables)} TO {role}; GRANT INSERT, UPDATE, DELETE ON {secured} TO {role}"
     )
     db.require_rows(*tables.values())
-    # Unset comes first, since a session can't return to that.
+    # The unset case comes first, since a custom setting can't be unset again within a session.
     for setting in [None, "", str(NEW_ID), *(str(user["id"]) for user in tables[rules["users"]].rows)]:
         act_as(db, role, setting, tables, rules)
     try:

@@ -48,7 +48,7 @@ class Model:
 
 
 def calls(model: Model, items: list[int]) -> Iterator[list[int | None]]:
-    """Each is made before the next is worked out."""
+    """The arguments of each call to try. Later ones depend on `model`, so apply each to it in turn."""
     (main, roomy, tight, closed), (plenty, scarce, claimed) = list(model.sites)[:4], items[:3]
     usual: list[int | None] = [plenty, main, roomy, 3]
     for place in range(4):

@@ -91,7 +91,7 @@ class AuthorFolders(RuleGenerator):
         for author, count in zip(regulars, counts, strict=True):
             for paper in rng.sample(papers[:recent], count):
                 paper.authors.append(author)
-        # One author just makes it, by a paper from the first year that counts; older papers help nobody.
+        # One author reaches the threshold only by a paper of the earliest year that counts.
         papers[recent].authors.append(regulars[0])
         for paper in papers[recent + 1 :]:
             paper.authors.append(rng.choice(regulars[frequent:]))

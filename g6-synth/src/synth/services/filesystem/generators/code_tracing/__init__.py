@@ -56,7 +56,7 @@ class CodeTracing(RuleGenerator):
         configs: list[dict[str, Any]] = [
             {"system": system, "input": number} for system, number in zip(systems, numbers, strict=True)
         ]
-        # The first configuration is the one that is run. It takes its system from the end of a chain.
+        # The first configuration is the one that is run. It inherits `system` through a chain of `extends`.
         chain = self.scale(0, 1, 2)
         for position in range(chain):
             configs[position] = {"extends": names[position + 1], "input": numbers[position]}

@@ -49,7 +49,7 @@ class Address(NamedTuple):
 
 
 class Function(NamedTuple):
-    """It multiplies its argument, adds to it, and hands it on."""
+    """A generated function, which passes `argument * factor + term` to one of its callees."""
 
     line: int
     factor: int

@@ -77,7 +77,7 @@ class DuplicateNames(RuleGenerator):
         return lay_out(env_dir, rng, files, rules, students=students)
 
     def _students(self, least: int, llm: Content, rng: Random) -> list[Student]:
-        """The first name is shared by just enough students, and the second by one too few who count."""
+        """Plants one name that `least` enrolled students share, and one that falls short by one."""
         people = [name.split() for name in llm.people(rng.randint(*self.scale((7, 9), (16, 20), (32, 40))))]
         shared = self.scale(3, 6, 10)
         entries = [(people[0], "", "enrolled")] * least

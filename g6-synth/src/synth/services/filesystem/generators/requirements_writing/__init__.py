@@ -93,7 +93,7 @@ class RequirementsWriting(RuleGenerator):
         return lay_out(env_dir, rng, files, rules, uses=uses, versions=versions)
 
     def _uses(self, needed: list[str], unused: list[str], rng: Random) -> dict[str, list[Use]]:
-        """Each list starts with a script that reaches the rest of it. Each trap has a library to itself."""
+        """Each file's imports. The first file of `needed`, and of `unused`, leads to the rest of its list."""
         uses: dict[str, list[Use]] = {path: [] for path in [*needed, *unused]}
         for group in (needed, unused):
             for position, path in enumerate(group[1:], 1):

@@ -101,7 +101,7 @@ class StructureAnalysis(RuleGenerator):
         files = [File(f"{rng.choice(folders)}/{ignored.replace('*', junk)}", largest + 200, "", ignored=True)]
         for name, size in zip(names, sizes, strict=True):
             ending, extension = rng.choice(endings)
-            # With no ending, a name could otherwise be that of a folder.
+            # A file with no extension gets `-copy`, so that it can't have a folder's name.
             files.append(File(f"{rng.choice(folders)}/{name}{ending or '-copy'}", size, extension))
         return files
 
