@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 from g6.core import Refusal
 from synth import generate_tasks
-from synth.composing import handbook
+from synth.composing import Table, handbook
 from synth.composing.checking.reading import read_entries
 from synth.composing.generator import Composed
-from synth.composing.parts import selecting
+from synth.composing.parts import comparing, ranking, selecting
 from synth.composing.parts.builtin import PARTS
 from synth.composing.parts.delivering import PARTS as DELIVERIES
 from synth.composing.worlds.builtin import WORLDS
@@ -136,7 +136,7 @@ def test_notices_that_do_not_leave_the_oracles_chain_in_force_are_caught(monkeyp
 def test_every_format_is_read_back_as_it_was_written(subject, number, day):
     row = {"ref": "R-1", "date": day.isoformat(), "sender": "a@example.org", "subject": subject}
     row |= {"sum_asked": number, "follows": ""}
-    for extension, (write, _) in FORMATS.items():
+    for extension, (write, *_) in FORMATS.items():
         (entry,) = read_entries(f"a/b.{extension}", write([row], "It's done, status: late."))
         assert {name: entry[name] for name in row} == {name: str(value) for name, value in row.items()}
 
@@ -165,7 +165,7 @@ def test_expert_is_refused_for_a_generator_that_lacks_it(types, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_plugins_part_and_world_are_composed_with_the_others(g6, tmp_path):
+def test_a_plugins_parts_and_world_are_composed_with_the_others(g6, tmp_path):
     metadata = tmp_path / "site" / "outside_parts-1.0.dist-info"
     metadata.mkdir(parents=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: outside-parts\nVersion: 1.0\n")
@@ -175,5 +175,45 @@ def test_a_plugins_part_and_world_are_composed_with_the_others(g6, tmp_path):
     done = g6("synth", "generate", *flags, cwd=tmp_path, env=env)
     assert json.loads(done.stdout)["discards"] == {}
     metas = [json.loads(path.read_text())["synth"] for path in tmp_path.glob("tasks/*/*/*/*/meta.json")]
-    assert any("odd_only" in meta["structure"]["chain"] for meta in metas)
+    drawn = {key for meta in metas for key in meta["structure"]["chain"]}
+    assert {"odd_only", "flagged_void", "write_count"} <= drawn
     assert any(meta["structure"]["world"] == "depot" for meta in metas)
+
+
+@pytest.mark.parametrize(
+    ("change", "need"),
+    [
+        ({"extensions": ("docx",)}, "extensions among"),
+        ({"one_per_file": False}, "extensions among csv, tsv, jsonl, log"),
+        ({"extensions": ("eml",)}, "the party `sender`"),
+        ({"categories": {"status": ["On Hold", "paid"]}}, "single lower-case words"),
+        ({"categories": {"status": ["paid"]}}, "2 to 8 values"),
+        ({"tags": ["urgent"]}, "3 or more tags"),
+    ],
+)
+def test_a_world_that_parts_cannot_use_says_what_it_needs(change, need):
+    with pytest.raises(ValueError, match=f"the world office needs .*{need}"):
+        replace(WORLDS[0], **change)
+
+
+@pytest.mark.parametrize(
+    ("step", "working"),
+    [
+        (comparing.AboveMedian("cost"), "Of the 4 values of `cost` in order, the middle is 20 and 30."),
+        (comparing.SincePeak("cost"), "The highest `cost` is 40, in T2 of 2024-01-02."),
+        (comparing.DropCommonest("trade"), "The counts by `trade` are: gas 3, roof 1."),
+        (comparing.CoolingOff("trade", "id", 3), "Too soon come T2 after T1 of 2024-01-01."),
+        (
+            ranking.FillBudget("cost", "id", 0, 65),
+            "By `cost` the order is T2 (40), T4 (30), T1 (20), T3 (10). "
+            "Those that fit bring the sum to 40, 60.",
+        ),
+    ],
+    ids=lambda each: getattr(each, "key", ""),
+)
+def test_a_step_that_depends_on_other_rows_shows_its_working(step, working):
+    rows = [
+        {"id": f"T{day}", "date": f"2024-01-0{day}", "cost": cost, "trade": trade}
+        for day, (cost, trade) in enumerate([(20, "gas"), (40, "gas"), (10, "roof"), (30, "gas")], 1)
+    ]
+    assert step.working(Table(rows, {}, "id", "ticket"), {}) == working

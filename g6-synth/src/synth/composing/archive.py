@@ -6,8 +6,8 @@ from random import Random
 from synth.changes import Changes
 from synth.composing.chain import Chain
 from synth.composing.levels import Level
-from synth.composing.parts.cleaning import Mess, Planting, Site
-from synth.composing.parts.delivering import Outcome
+from synth.composing.parts.base import Outcome
+from synth.composing.parts.mess import Mess, Planting, Site
 from synth.composing.picking import Unfit
 from synth.composing.tables import PATH, Register, Row, Rows, grouped
 from synth.composing.worlds.formats import FORMATS, delimited

@@ -7,7 +7,7 @@ from typing import Any
 from synth.composing.archive import register_path
 from synth.composing.catalogue import installed
 from synth.composing.checking import expecting
-from synth.composing.composition import Composition, compose, structure_of
+from synth.composing.composition import Composition, compose
 from synth.composing.levels import LEVELS
 from synth.composing.narrating import narrate
 from synth.content import Content
@@ -37,7 +37,7 @@ def composed_blueprint(difficulty: Difficulty, llm: Content, rng: Random) -> Fil
         near_misses={name: archive.changes(each, state) for name, each in composition.near_misses.items()},
         valid_variants={name: archive.changes(each, state) for name, each in variants.items()},
         files={REASONING_FILE: narrate(composition).model_dump_json(indent=1) + "\n"},
-        meta={"structure": structure_of(chain, composition.plantings)},
+        meta={"structure": chain.structure(planting.mess.key for planting in composition.plantings)},
         looks_at=("contents",),
         verifier_runs="in_memory",
         sample=2,

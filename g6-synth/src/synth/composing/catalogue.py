@@ -7,10 +7,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from g6.core.plugins import collect
-from synth.composing.parts.base import Part, Step
-from synth.composing.parts.cleaning import Mess
-from synth.composing.parts.delivering import Delivery
-from synth.composing.worlds.formats import FORMATS
+from synth.composing.parts.base import Delivery, Part, Step
+from synth.composing.parts.mess import Mess
 from synth.composing.worlds.world import World
 
 
@@ -42,8 +40,6 @@ def installed() -> Catalogue:
 
 def _checked_name(item: object) -> str:
     if isinstance(item, World):
-        if unknown := set(item.extensions) - FORMATS.keys():
-            raise ValueError(f"the world {item.name} has the unknown format {min(unknown)}")
         return f"world {item.name}"
     if not (isinstance(item, type) and issubclass(item, Part)):
         raise TypeError(f"{item!r} is neither a World nor a subclass of Part")

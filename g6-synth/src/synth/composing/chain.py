@@ -1,6 +1,6 @@
 """A chain of parts over a table, and how one is drawn in which every rule matters."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,8 +10,7 @@ from typing import NamedTuple
 from synth.blueprint import Discard
 from synth.composing.catalogue import Catalogue
 from synth.composing.levels import Level
-from synth.composing.parts.base import Stage, Step
-from synth.composing.parts.delivering import Delivery, Outcome
+from synth.composing.parts.base import Delivery, Outcome, Stage, Step
 from synth.composing.picking import Picker, Unfit, require
 from synth.composing.tables import MEMBERS, Rows, Table
 from synth.composing.worlds.world import Facts
@@ -54,6 +53,11 @@ class Chain:
     def counted(self) -> Rows:
         """The records that reach the answer, by themselves or in a group."""
         return [member for row in self.result.rows for member in row.get(MEMBERS, [row])]
+
+    def structure(self, messes: Iterable[str] = ()) -> dict[str, object]:
+        """`synth.structure` in `meta.json`. The messes are sorted, since their order means nothing."""
+        keys = [*sorted(messes), *(link.step.key for link in self.links), self.delivery.key]
+        return {"world": self.facts.world.name, "chain": keys}
 
     def outcome_from(self, rows: Rows, start: int = 0) -> Outcome:
         """The answer if the step at `start` got these rows."""

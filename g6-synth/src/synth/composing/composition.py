@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from synth.composing import describing
 from synth.composing.archive import Archive, make_mess, register_path, register_text
@@ -14,9 +14,8 @@ from synth.composing.chain import Chain, draw_any_chain, draw_chain, draw_outlin
 from synth.composing.documents import TITLES, Filed, Papers, write_papers
 from synth.composing.handbook import draft_procedure
 from synth.composing.levels import Level
-from synth.composing.parts.base import Step
-from synth.composing.parts.cleaning import Planting
-from synth.composing.parts.delivering import Outcome
+from synth.composing.parts.base import Outcome, Step
+from synth.composing.parts.mess import Planting
 from synth.composing.parts.selecting import DateWindow
 from synth.composing.picking import Unfit
 from synth.composing.tables import FILED, Register
@@ -55,13 +54,6 @@ class Composition:
     near_misses: Mapping[str, Outcome]
     assignment: Assignment | None = None
     """Where the chain is, if the description doesn't state it."""
-
-
-def structure_of(chain: Chain, plantings: Sequence[Planting] = ()) -> dict[str, Any]:
-    """`synth.structure` in `meta.json`. The messes are sorted, since their order means nothing."""
-    messes = sorted(planting.mess.key for planting in plantings)
-    keys = [*messes, *(link.step.key for link in chain.links), chain.delivery.key]
-    return {"world": chain.facts.world.name, "chain": keys}
 
 
 def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Composition:

@@ -36,10 +36,20 @@ class Filed(NamedTuple):
         return f"handbook/{self.code}-{self.title.replace(' ', '-')}.md"
 
 
+class Issued(NamedTuple):
+    """A notice's particulars, as its file gives them, and the procedure's owner on the day of signing."""
+
+    number: str
+    signer: str
+    owner: str
+    signed: str
+    begins: str
+    last_day: str
+
+
 class Papers(NamedTuple):
     files: dict[str, str]
-    numbers: Mapping[Notice, str]
-    """Each notice's number, such as `N-014`."""
+    issued: Mapping[Notice, Issued]
 
 
 def write_papers(
@@ -59,11 +69,13 @@ def write_papers(
         ((notice, filed.code) for filed in procedures for notice in filed.procedure.notices),
         key=lambda pair: -pair[0].signed,
     )
-    numbers = {notice: f"N-{number:03d}" for number, (notice, _) in enumerate(notices, rng.randint(1, 200))}
-    preambles = llm.paragraphs(12, "notices to staff")
+    issued = {
+        notice: _issue(notice, number, terms[code], facts.today, rng)
+        for number, (notice, code) in enumerate(notices, rng.randint(1, 200))
+    }
+    remarks = llm.paragraphs(12, "notices to staff")
     files = {
-        f"notices/{numbers[notice]}.md": _notice(notice, code, numbers, terms[code], facts.today, rng)
-        + f"\n{rng.choice(preambles)}\n"
+        f"notices/{issued[notice].number}.md": f"{_notice(notice, code, issued)}\n{rng.choice(remarks)}\n"
         for notice, code in notices
     }
     for filed in procedures:
@@ -81,15 +93,15 @@ def write_papers(
         + "".join(f"- {rule}\n" for rule in record_rules)
     )
     files[README] = _readme(facts)
-    return Papers(files | _minutes(facts, people, rng), numbers)
+    return Papers(files | _minutes(facts, people, rng), issued)
 
 
 def _readme(facts: Facts) -> str:
     world = facts.world
     return (
         f"# Where things are\n\n- {layout(facts)}\n"
-        f"- Each month's folder holds what was filed in that month. Filing can lag a {world.noun}'s "
-        "`date` by up to four weeks.\n"
+        f"- Each month's folder holds what was filed in that month. Each {world.noun} is filed on its "
+        "`date` or up to four weeks later.\n"
         f"- `handbook/` has our procedures, and how to read the {world.records}. Start with `about.md`.\n"
         "- `notices/` has the decisions that change the procedures.\n"
         "- `reference/` has the registers.\n"
@@ -97,30 +109,28 @@ def _readme(facts: Facts) -> str:
     )
 
 
-def _notice(
-    notice: Notice,
-    code: str,
-    numbers: Mapping[Notice, str],
-    terms: Sequence[tuple[str, str]],
-    today: str,
-    rng: Random,
-) -> str:
+def _issue(notice: Notice, number: int, terms: Sequence[tuple[str, str]], today: str, rng: Random) -> Issued:
     signed = later(today, -notice.signed)
     owner = max(term for term in terms if term[0] <= signed)[1]
+    signer = owner if notice.by_owner else rng.choice([name for _, name in terms[1:] if name != owner])
+    last_day = later(today, -notice.last_day) if notice.last_day else ""
+    return Issued(f"N-{number:03d}", signer, owner, signed, later(today, -notice.begins), last_day)
+
+
+def _notice(notice: Notice, code: str, issued: Mapping[Notice, Issued]) -> str:
     if notice.withdraws:
-        decision = f"{numbers[notice.withdraws]} is withdrawn."
+        decision = f"{issued[notice.withdraws].number} is withdrawn."
+    elif notice.words:
+        decision = f"Clause {notice.clause} of {code} reads: {notice.words}"
     else:
-        decision = f"Clause {notice.clause} of {code} " + (
-            f"reads: {notice.words}" if notice.words else "is struck out."
-        )
+        decision = f"Clause {notice.clause} of {code} is struck out."
+    paper = issued[notice]
     fields = {
-        "Notice": numbers[notice],
-        "Signed by": owner
-        if notice.by_owner
-        else rng.choice([name for _, name in terms[1:] if name != owner]),
-        "Signed on": signed,
-        "In force from": later(today, -notice.begins),
-        "Last day": notice.last_day and later(today, -notice.last_day),
+        "Notice": paper.number,
+        "Signed by": paper.signer,
+        "Signed on": paper.signed,
+        "In force from": paper.begins,
+        "Last day": paper.last_day,
         "Decision": decision,
     }
     return "".join(f"{name}: {value}\n" for name, value in fields.items() if value)

@@ -8,8 +8,7 @@ from typing import Any
 
 from synth.composing.catalogue import Catalogue
 from synth.composing.chain import Chain, draw_link
-from synth.composing.parts.base import Part
-from synth.composing.parts.delivering import Outcome
+from synth.composing.parts.base import Outcome, Part
 from synth.composing.picking import Picker, Unfit
 
 _RIVAL_TRIES = 15

@@ -6,7 +6,7 @@ from synth.composing import documents
 from synth.composing.archive import register_path
 from synth.composing.chain import Link
 from synth.composing.composition import Composition, Quarter
-from synth.composing.documents import Filed, Papers
+from synth.composing.documents import Filed, Issued, Papers
 from synth.composing.handbook import Notice
 from synth.composing.tables import MEMBERS, Row
 from synth.composing.worlds.world import later
@@ -39,7 +39,9 @@ def narrate(composition: Composition) -> Reasoning:
         for planting in composition.plantings
         if (cases := [case for name, case in sorted(planting.cases.items()) if name in seen])
     ]
-    findings += [f"{label}: {_what_happens(link)}" for label, link in zip(labels, chain.links, strict=False)]
+    for label, link in zip(labels, chain.links, strict=False):
+        working = link.step.working(link.before, chain.facts.registers)
+        findings.append(" ".join(filter(None, [f"{label}:", working, _what_happens(link)])))
     inquiries[-1].finding = "\n\n".join(findings)
     return Reasoning(inquiries=inquiries)
 
@@ -63,8 +65,8 @@ def _finding_the_rules(composition: Composition, filed: Filed, papers: Papers) -
         finding=f"The {filed.title} is {filed.code}, but the printed clauses may be out of date.",
     )
     notices = _reading(composition, "Any notice may bear on it, so I need them all.", ["notices"])
-    own = sorted(filed.procedure.notices, key=papers.numbers.__getitem__)
-    verdicts = [f"- {papers.numbers[each]} {_standing(each, own, papers.numbers)}." for each in own]
+    own = sorted(filed.procedure.notices, key=lambda notice: papers.issued[notice].number)
+    verdicts = [f"- {papers.issued[each].number} {_standing(each, own, papers.issued)}." for each in own]
     clauses = [f"- {number}. {words}" for number, words in filed.procedure.in_force]
     notices.finding = "\n".join(
         [f"These bear on {filed.code}:", *verdicts, "", "So today it reads:", *clauses]
@@ -72,30 +74,32 @@ def _finding_the_rules(composition: Composition, filed: Filed, papers: Papers) -
     yield notices
 
 
-def _why_void(notice: Notice, others: Sequence[Notice], numbers: Mapping[Notice, str]) -> str | None:
+def _why_void(notice: Notice, others: Sequence[Notice], issued: Mapping[Notice, Issued]) -> str | None:
+    paper = issued[notice]
     if not notice.by_owner:
-        return "was not signed by that day's owner"
+        return f"was signed by {paper.signer} on {paper.signed}, when the owner was {paper.owner}"
     if notice.begins < 0:
-        return "is not in force yet"
+        return f"is not in force until {paper.begins}"
     if notice.last_day:
-        return "is past its last day"
+        return f"had its last day on {paper.last_day}"
     for other in others:
-        if other.withdraws is notice and not _why_void(other, others, numbers):
-            return f"is withdrawn by {numbers[other]}"
+        if other.withdraws is notice and not _why_void(other, others, issued):
+            return f"is withdrawn by {issued[other].number}"
     return None
 
 
-def _standing(notice: Notice, others: Sequence[Notice], numbers: Mapping[Notice, str]) -> str:
-    if reason := _why_void(notice, others, numbers):
+def _standing(notice: Notice, others: Sequence[Notice], issued: Mapping[Notice, Issued]) -> str:
+    if reason := _why_void(notice, others, issued):
         return f"{reason}, so it doesn't count"
     if notice.withdraws:
-        return f"counts, and withdraws {numbers[notice.withdraws]}"
-    rivals = [
-        each for each in others if each.clause == notice.clause and not _why_void(each, others, numbers)
-    ]
+        return f"counts, and withdraws {issued[notice.withdraws].number}"
+    rivals = [each for each in others if each.clause == notice.clause and not _why_void(each, others, issued)]
     latest = min(rivals, key=lambda each: each.begins)
     if latest is not notice:
-        return f"counts, but {numbers[latest]} came into force later"
+        return (
+            f"counts from {issued[notice].begins}, but on clause {notice.clause} it gives way to "
+            f"{issued[latest].number}, in force from {issued[latest].begins}"
+        )
     return f"counts, and {'gives the words of' if notice.words else 'strikes out'} clause {notice.clause}"
 
 
@@ -135,16 +139,16 @@ def _what_happens(link: Link) -> str:
             f"- {row[after.key]}: {', '.join(map(shown, row[MEMBERS]))}, so `{added[0]}` is {row[added[0]]}"
             for row in after.rows
         ]
-        return "\n".join([f"there are {len(lines)} groups.", *lines])
+        return "\n".join([f"There are {len(lines)} groups.", *lines])
     if before.ungrouped and not after.ungrouped:
-        return f"these groups hold {', '.join(row[after.key] for row in after.rows)}."
+        return f"These groups hold {', '.join(row[after.key] for row in after.rows)}."
     if added:
         values = "; ".join(
             f"{shown(row)} gets {', '.join(str(row[name]) for name in added)}" for row in after.rows
         )
-        return f"for {_as_code(added)}, {values}."
+        return f"For {_as_code(added)}, {values}."
     kept = {row[after.key] for row in after.rows}
     dropped = [row for row in before.rows if row[before.key] not in kept]
     if len(dropped) < len(kept):
-        return f"out go {', '.join(map(shown, dropped))}. That leaves {len(kept)} {after.nouns}."
+        return f"Out go {', '.join(map(shown, dropped))}. That leaves {len(kept)} {after.nouns}."
     return f"{len(kept)} {after.nouns} stay: {', '.join(map(shown, after.rows))}."

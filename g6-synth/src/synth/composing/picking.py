@@ -54,6 +54,13 @@ class Picker:
         require(len(self.table.values(name)) < len(self.table.rows) * 0.7)
         return name
 
+    def shown_columns(self) -> tuple[str, ...]:
+        """What an answer lists: the key, and each column that nothing has read yet, or else some number."""
+        return (
+            self.table.key,
+            *([self.named(name) for name in self.table.unused] or [self.column("number")]),
+        )
+
     def value(self, column: str) -> Any:
         return self.rng.choice(self.table.rows)[column]
 

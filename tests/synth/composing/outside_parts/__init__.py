@@ -1,1 +1,1 @@
-"""A plugin that adds a part and a world."""
+"""A plugin that adds a step, a mess, a delivery and a world."""

@@ -2,7 +2,7 @@ from dataclasses import dataclass, replace
 
 from g6.core import hookimpl
 from outside_parts import pieces
-from synth.composing import Select
+from synth.composing import Delivery, Mess, Outcome, Planting, Select
 from synth.composing.worlds.builtin import OFFICE
 
 
@@ -22,6 +22,41 @@ class OddOnly(Select):
         return row[self.column] % 2 == 1
 
 
+@dataclass(frozen=True)
+class FlaggedVoid(Mess):
+    verifier = pieces
+
+    @classmethod
+    def plant(cls, site):
+        void = [site.lookalike(row) | {"void": "yes"} for row in site.victims]
+        cases = {row[site.facts.world.key]: row[site.facts.world.key] for row in void}
+        misreadings = {"ignored": site.misread(added=void)}
+        return Planting(cls(), misreadings, "Void: {}.", cases, added=void, defaults={"void": "no"})
+
+    def wordings(self, table, facts):
+        return [f"The {table.nouns} whose `void` is `yes` don't count."]
+
+
+@dataclass(frozen=True)
+class WriteCount(Delivery):
+    verifier = pieces
+
+    @classmethod
+    def draw(cls, pick):
+        return cls()
+
+    def wordings(self, table, facts):
+        return [f"Write the number of {table.nouns} that are left to `count.txt`."]
+
+    def outcome(self, rows):
+        return Outcome(writes={"count.txt": f"{len(rows)}\n"})
+
+
 @hookimpl
 def g6_task_parts():
-    return [OddOnly, replace(OFFICE, name="depot", noun="shipment", folder="shipments")]
+    return [
+        OddOnly,
+        FlaggedVoid,
+        WriteCount,
+        replace(OFFICE, name="depot", noun="shipment", folder="shipments"),
+    ]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+__all__ = ["run_piece", "run_pieces"]
+
 Record = dict[str, Any]
 Records = list[Record]
 Lookups = Mapping[str, Records]

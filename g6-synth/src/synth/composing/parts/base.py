@@ -1,11 +1,11 @@
-"""What every part has, and the steps that turn one table into the next."""
+"""What every part has, the steps that turn one table into the next, and the delivery that ends a chain."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from types import ModuleType
-from typing import Any, ClassVar, Literal, Self, TypeVar, cast
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
 
 from synth.composing.picking import Picker
 from synth.composing.tables import Kind, Registers, Row, Rows, Table
@@ -69,6 +69,10 @@ class Step(Part):
         """More mistakes, such as a bound that is off by one, which are tried if they change the answer."""
         return {}
 
+    def working(self, table: Table, registers: Registers) -> str:
+        """For a worked trajectory: a sentence with what must be worked out first, such as a median."""
+        return ""
+
     def registers(self) -> Sequence[str]:
         """The names of the registers that it reads."""
         return ()
@@ -130,6 +134,42 @@ class Derive(AddColumn):
     def sql(self, source: str) -> str | None:
         expression = self.expression()
         return expression and f"SELECT *, {expression} AS {self.name} FROM {source}"
+
+
+class Outcome(NamedTuple):
+    moves: Mapping[str, str] = {}
+    writes: Mapping[str, str] = {}
+    edits: Mapping[tuple[str, str], tuple[str, str]] = {}
+    """From a file and the id of a record in it, to a field and its new value."""
+
+
+class Delivery(Part):
+    """Its verifier piece is `key(rows, texts, **fields) -> Expected`, where `texts` are the initial files."""
+
+    stage = "deliver"
+    touches_records: ClassVar[bool] = False
+    """Whether it moves or edits the records' own files."""
+
+    @classmethod
+    @abstractmethod
+    def draw(cls, pick: Picker) -> Self:
+        """A delivery that suits `pick.table`. Raises `Unfit` if there is none."""
+
+    @abstractmethod
+    def outcome(self, rows: Rows) -> Outcome:
+        """The oracle. Equal outcomes must mean the same answer, and different ones different answers."""
+
+    def misreadings(self) -> Mapping[str, "Delivery"]:
+        """As for a step."""
+        return {}
+
+    def variants(self, rows: Rows) -> Mapping[str, Outcome]:
+        """Other answers that the wording allows."""
+        return {}
+
+    def files(self) -> Mapping[str, str]:
+        """Files that must be there at the start."""
+        return {}
 
 
 def listed(values: Iterable[object], conjunction: str = "or") -> str:

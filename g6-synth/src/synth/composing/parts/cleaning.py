@@ -1,102 +1,21 @@
-"""The mess of real folders. Each part spoils the files in one way, and states the rule that undoes it."""
+"""The mess of real folders: drafts, backups, revisions, other units and the like."""
 
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from random import Random
 from types import ModuleType
 from typing import ClassVar
 
 from synth.composing.checking import repairs
-from synth.composing.parts.base import Part
-from synth.composing.picking import Unfit, require
-from synth.composing.tables import FILED, PATH, Kind, Register, Row, Rows, Table
-from synth.composing.worlds.world import Facts, later, party_code
+from synth.composing.parts.mess import Mess, Planting, Site
+from synth.composing.picking import require
+from synth.composing.tables import PATH, Kind, Register, Rows, Table
+from synth.composing.worlds.world import Facts, party_code
 from synth.tree import folder_of, name_of
 
 
-@dataclass(frozen=True)
-class Site:
-    """Where a mess may be made."""
-
-    facts: Facts
-    victims: Rows
-    """Records that no other mess has touched. Some of them count towards the answer."""
-    used: Sequence[str]
-    """The columns that the chain reads."""
-    touches_records: bool
-    rng: Random
-
-    def column(self, *kinds: Kind) -> str:
-        """A column of the records that the chain reads."""
-        names = [
-            name for name, kind in self.facts.table.columns.items() if kind in kinds and name in self.used
-        ]
-        require(names)
-        return self.rng.choice(names)
-
-    def altered(self, row: Row) -> Row:
-        """One field that matters, with a value that this record doesn't have."""
-        name = self.column("category", "number", "party")
-        other = self.rng.choice([value for value in self.facts.table.values(name) if value != row[name]])
-        return {name: other}
-
-    def lookalike(self, row: Row) -> Row:
-        """A record that would fare much as this one does, under an id that no true record has."""
-        world = self.facts.world
-        number = int(row[world.key].removeprefix(world.id_prefix)) + 1
-        twin = {**row, world.key: f"{world.id_prefix}{number}", "follows": ""}
-        twin[world.measure.name] += world.measure.choices.step * self.rng.randint(1, 4)
-        twin["subject"] = self.rng.choice(self.facts.table.rows)["subject"]
-        return {**twin, PATH: world.path_for(twin, self.rng)}
-
-    def elsewhere(self, row: Row) -> Row:
-        """The record in another file, within the months in which it may be filed."""
-        for _ in range(8):
-            filed = later(row["date"], self.rng.randint(0, 12))
-            path = self.facts.world.path_for({**row, FILED: filed}, self.rng)
-            if name_of(path) != name_of(row[PATH]):
-                return {**row, PATH: path, FILED: filed}
-        raise Unfit
-
-    def misread(self, changed: Mapping[str, Row] | None = None, added: Sequence[Row] = ()) -> Rows:
-        """The true records, with these fields changed by id, and these entries added."""
-        key, changed = self.facts.world.key, changed or {}
-        rows = [{**row, **changed[row[key]]} if row[key] in changed else row for row in self.facts.table.rows]
-        return sorted([*rows, *added], key=lambda row: row[key])
-
-
-@dataclass(frozen=True)
-class Planting:
-    """How the files differ from the truth."""
-
-    mess: "Mess"
-    misreadings: Mapping[str, Rows]
-    """For each rule that the wording states, the records as they are read without it."""
-    finding: str
-    """What a careful reader learns. `{}` stands for the cases that this reader has seen."""
-    cases: Mapping[str, str]
-    """For each record that is affected, its id and a few words about it."""
-    changed: Mapping[str, Row] = field(default_factory=dict)
-    """By id, fields that are written otherwise than they truly are."""
-    added: Sequence[Row] = ()
-    """Entries that don't count."""
-    defaults: Row = field(default_factory=dict)
-    """Fields that every entry gets."""
-    registers: Mapping[str, Register] = field(default_factory=dict)
-
-
-class Mess(Part):
-    """Its verifier piece is `key(entries, registers, **fields) -> entries`, on fields that are still text."""
-
-    stage = "clean"
+class _Mess(Mess):
     verifier: ClassVar[ModuleType] = repairs
-
-    @classmethod
-    @abstractmethod
-    def plant(cls, site: Site) -> Planting:
-        """Raises `Unfit` if this mess can't matter here."""
 
 
 def _uncounted(mess: Mess, site: Site, entries: Rows, finding: str) -> Planting:
@@ -106,7 +25,7 @@ def _uncounted(mess: Mess, site: Site, entries: Rows, finding: str) -> Planting:
 
 
 @dataclass(frozen=True)
-class Drafts(Mess):
+class Drafts(_Mess):
     folder: str
 
     @classmethod
@@ -121,7 +40,7 @@ class Drafts(Mess):
 
 
 @dataclass(frozen=True)
-class Backups(Mess):
+class Backups(_Mess):
     suffix: str
 
     @classmethod
@@ -135,7 +54,7 @@ class Backups(Mess):
 
 
 @dataclass(frozen=True)
-class Cancellations(Mess):
+class Cancellations(_Mess):
     reference: str
     column: str
 
@@ -153,7 +72,7 @@ class Cancellations(Mess):
 
 
 @dataclass(frozen=True)
-class Copies(Mess):
+class Copies(_Mess):
     @classmethod
     def plant(cls, site: Site) -> Planting:
         require(not site.touches_records)
@@ -165,7 +84,7 @@ class Copies(Mess):
 
 
 @dataclass(frozen=True)
-class Revisions(Mess):
+class Revisions(_Mess):
     column: str
 
     @classmethod
@@ -189,7 +108,7 @@ class Revisions(Mess):
 
 
 @dataclass(frozen=True)
-class Corrections(Mess):
+class Corrections(_Mess):
     reference: str
     column: str
 
@@ -229,7 +148,7 @@ class Corrections(Mess):
 
 
 @dataclass(frozen=True)
-class FormerCodes(Mess):
+class FormerCodes(_Mess):
     reference: str
     column: str
 
@@ -262,7 +181,7 @@ class FormerCodes(Mess):
 
 
 @dataclass(frozen=True)
-class LetterCase(Mess):
+class LetterCase(_Mess):
     column: str
 
     @classmethod
@@ -278,7 +197,7 @@ class LetterCase(Mess):
 
 
 @dataclass(frozen=True)
-class Units(Mess):
+class Units(_Mess):
     column: str
     large_unit: str
 
@@ -300,7 +219,7 @@ class Units(Mess):
 
 
 @dataclass(frozen=True)
-class BlankMeansOne(Mess):
+class BlankMeansOne(_Mess):
     column: str
 
     @classmethod

@@ -12,6 +12,11 @@ from synth.composing.tables import Registers, Rows, Table, grouped
 from synth.composing.worlds.world import Facts, later
 
 
+def _counts(table: Table, column: str) -> str:
+    counts = ", ".join(f"{value} {len(rows)}" for value, rows in sorted(grouped(table.rows, column).items()))
+    return f"The counts by `{column}` are: {counts}."
+
+
 class _Compare(Step):
     stage = "select"
     verifier: ClassVar[ModuleType] = selections
@@ -34,6 +39,11 @@ class AboveMedian(_Compare):
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         values = sorted(row[self.column] for row in rows)
         return [row for row in rows if row[self.column] > values[(len(values) - 1) // 2]]
+
+    def working(self, table: Table, registers: Registers) -> str:
+        values = sorted(row[self.column] for row in table.rows)
+        middle = " and ".join(map(str, values[(len(values) - 1) // 2 : len(values) // 2 + 1]))
+        return f"Of the {len(values)} values of `{self.column}` in order, the middle is {middle}."
 
     def sql(self, source: str) -> str:
         median = f"SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY {self.column}) FROM {source}"
@@ -62,6 +72,9 @@ class DropCommonest(_Compare):
         commonest = max(groups, key=lambda value: len(groups[value]), default=None)
         return [row for row in rows if row[self.column] != commonest]
 
+    def working(self, table: Table, registers: Registers) -> str:
+        return _counts(table, self.column)
+
     def sql(self, source: str) -> str:
         commonest = f"SELECT mode() WITHIN GROUP (ORDER BY {self.column}) FROM {source}"
         return f"SELECT * FROM {source} WHERE {self.column} <> ({commonest})"
@@ -88,6 +101,10 @@ class SincePeak(_Compare):
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         peak = max(rows, key=lambda row: row[self.column], default={})
         return [row for row in rows if row["date"] >= peak["date"]]
+
+    def working(self, table: Table, registers: Registers) -> str:
+        peak = max(table.rows, key=lambda row: row[self.column])
+        return f"The highest `{self.column}` is {peak[self.column]}, in {peak[table.key]} of {peak['date']}."
 
     def sql(self, source: str) -> str:
         peak = f"SELECT date FROM {source} ORDER BY {self.column} DESC LIMIT 1"
@@ -117,6 +134,9 @@ class Recurring(_Compare):
 
     def slips(self) -> Mapping[str, Step]:
         return {"one more asked for": replace(self, times=self.times + 1)}
+
+    def working(self, table: Table, registers: Registers) -> str:
+        return _counts(table, self.column)
 
     def sql(self, source: str) -> str:
         often = f"SELECT {self.column} FROM {source} GROUP BY 1 HAVING count(*) >= {self.times}"
@@ -167,6 +187,9 @@ class NotFollowed(_Compare):
         followers = grouped(rows, self.link)
         return [row for row in rows if row[self.target] not in followers]
 
+    def working(self, table: Table, registers: Registers) -> str:
+        return f"Their `{self.link}` name {', '.join(filter(None, table.values(self.link)))}."
+
     def sql(self, source: str) -> str:
         follower = f"SELECT FROM {source} other WHERE other.{self.link} = t.{self.target}"
         return f"SELECT * FROM {source} t WHERE NOT EXISTS ({follower})"
@@ -198,6 +221,16 @@ class CoolingOff(_Compare):
                 free_from[row[self.column]] = later(row["date"], self.days)
                 kept.append(row)
         return kept
+
+    def working(self, table: Table, registers: Registers) -> str:
+        kept, clashes = self.apply(table.rows, registers), []
+        last: dict[str, str] = {}
+        for row in table.rows:
+            if row in kept:
+                last[row[self.column]] = f"{row[table.key]} of {row['date']}"
+            else:
+                clashes.append(f"{row[table.key]} after {last[row[self.column]]}")
+        return f"Too soon come {'; '.join(clashes)}."
 
     def slips(self) -> Mapping[str, Step]:
         return {"a day too long": replace(self, days=self.days + 1)}

@@ -1,14 +1,13 @@
 """The last part of a chain: what is written, moved or edited."""
 
 import json
-from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import ModuleType
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
 from synth.composing.checking import deliveries
-from synth.composing.parts.base import Part, listed
+from synth.composing.parts.base import Delivery, Outcome, listed
 from synth.composing.parts.ranking import Ranking, draw_ties, has_ties
 from synth.composing.picking import Picker, require
 from synth.composing.tables import PATH, Rows, Table, grouped
@@ -21,47 +20,8 @@ _STEMS = ("result", "summary", "shortlist", "findings", "selection", "return")
 _DESTINATIONS = ("review", "on_hold", "audit/selected", "follow_up")
 
 
-class Outcome(NamedTuple):
-    moves: Mapping[str, str] = {}
-    writes: Mapping[str, str] = {}
-    edits: Mapping[tuple[str, str], tuple[str, str]] = {}
-    """From a file and the id of a record in it, to a field and its new value."""
-
-
-class Delivery(Part):
-    """Its verifier piece is `key(rows, texts, **fields) -> Expected`, where `texts` are the initial files."""
-
-    stage = "deliver"
+class _Delivery(Delivery):
     verifier: ClassVar[ModuleType] = deliveries
-    touches_records: ClassVar[bool] = False
-    """Whether it moves or edits the records' own files."""
-
-    @classmethod
-    @abstractmethod
-    def draw(cls, pick: Picker) -> Self:
-        """A delivery that suits `pick.table`. Raises `Unfit` if there is none."""
-
-    @abstractmethod
-    def outcome(self, rows: Rows) -> Outcome:
-        """The oracle. Equal outcomes must mean the same answer, and different ones different answers."""
-
-    def misreadings(self) -> Mapping[str, "Delivery"]:
-        """As for a step."""
-        return {}
-
-    def variants(self, rows: Rows) -> Mapping[str, Outcome]:
-        """Other answers that the wording allows."""
-        return {}
-
-    def files(self) -> Mapping[str, str]:
-        """Files that must be there at the start."""
-        return {}
-
-
-def shown_columns(pick: Picker) -> tuple[str, ...]:
-    """The key, each column that nothing has read yet, and otherwise some number."""
-    table = pick.table
-    return (table.key, *([pick.named(name) for name in table.unused] or [pick.column("number")]))
 
 
 def _new_path(pick: Picker, extension: str) -> str:
@@ -73,7 +33,7 @@ def _lines(lines: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class _Listing(Ranking, Delivery):
+class _Listing(Ranking, _Delivery):
     """One line a row. With no `column` to rank by, `ties` alone gives the order."""
 
     path: str
@@ -103,7 +63,7 @@ class _Listing(Ranking, Delivery):
 class WriteCsv(_Listing):
     @classmethod
     def draw(cls, pick: Picker) -> Self:
-        columns = shown_columns(pick)
+        columns = pick.shown_columns()
         return cls(*cls.draw_order(pick, columns), _new_path(pick, "csv"), columns)
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
@@ -126,7 +86,7 @@ class WriteLines(_Listing):
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
-        columns = shown_columns(pick)
+        columns = pick.shown_columns()
         return cls(
             *cls.draw_order(pick, columns), _new_path(pick, "txt"), columns, pick.one([" | ", ";", " "])
         )
@@ -164,13 +124,13 @@ class AppendLines(WriteLines):
 
 
 @dataclass(frozen=True)
-class WriteJson(Delivery):
+class WriteJson(_Delivery):
     path: str
     columns: tuple[str, ...]
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
-        return cls(_new_path(pick, "json"), shown_columns(pick))
+        return cls(_new_path(pick, "json"), pick.shown_columns())
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         key, *others = self.columns
@@ -195,7 +155,7 @@ class WriteJson(Delivery):
 
 
 @dataclass(frozen=True)
-class WriteIndexes(Delivery):
+class WriteIndexes(_Delivery):
     folder: str
     category: str
     column: str
@@ -228,7 +188,7 @@ class WriteIndexes(Delivery):
 
 
 @dataclass(frozen=True)
-class WriteTotals(Delivery):
+class WriteTotals(_Delivery):
     path: str
     by_key: str
     column: str
@@ -259,7 +219,7 @@ class WriteTotals(Delivery):
         return Outcome(writes={self.path: _lines(lines)})
 
 
-class _Refiling(Delivery):
+class _Refiling(_Delivery):
     touches_records = True
 
     @staticmethod
@@ -328,7 +288,7 @@ class RenameFiles(_Refiling):
 
 
 @dataclass(frozen=True)
-class SetField(Delivery):
+class SetField(_Delivery):
     touches_records = True
     by_key: str
     field: str

@@ -12,6 +12,10 @@ from synth.composing.tables import Kind, Registers, Row, Rows, Table, grouped
 from synth.composing.worlds.world import Facts
 
 
+def _links_from(row: Row, key: str, link: str, entries: Mapping[str, Row]) -> list[str]:
+    return [row[key], *(_links_from(entries[row[link]], key, link, entries) if row[link] else [])]
+
+
 @dataclass(frozen=True)
 class _Join(AddColumn):
     stage = "join"
@@ -134,6 +138,11 @@ class TopParent(_Join):
 
         return [{**row, self.name: head(row[self.on], self.hops)} for row in rows if row[self.on] in entries]
 
+    def working(self, table: Table, registers: Registers) -> str:
+        entries = self.entries(registers)
+        lines = [_links_from(entries[code], self.on, "parent", entries) for code in table.values(self.on)]
+        return f"Going up by `parent`: {'; '.join(' to '.join(line) for line in lines if line[1:])}."
+
     def misreadings(self) -> Mapping[str, Step | None]:
         return {"parents ignored": replace(self, hops=0)}
 
@@ -178,6 +187,11 @@ class FromOrigin(_Join):
 
         return [{**row, self.name: origin(row, self.hops)[self.field]} for row in rows]
 
+    def working(self, table: Table, registers: Registers) -> str:
+        entries = self.entries(registers)
+        lines = [_links_from(row, self.on, "follows", entries) for row in table.rows if row["follows"]]
+        return f"Going back by `follows`: {'; '.join(map(' to '.join, lines))}."
+
     def misreadings(self) -> Mapping[str, Step | None]:
         return {"links ignored": replace(self, hops=0)}
 
@@ -211,6 +225,11 @@ class WithinLimit(Step):
     def apply(self, rows: Rows, registers: Registers) -> Rows:
         limits = {entry[self.on]: entry[self.limit] for entry in registers[self.reference].rows}
         return [row for row in rows if row[self.column] <= limits.get(row[self.on], -1)]
+
+    def working(self, table: Table, registers: Registers) -> str:
+        present = table.values(self.on)
+        entries = [entry for entry in registers[self.reference].rows if entry[self.on] in present]
+        return f"The limits are: {', '.join(f'{entry[self.on]} {entry[self.limit]}' for entry in entries)}."
 
     def sql(self, source: str) -> str:
         joined = f"{source} t JOIN {self.reference} r USING ({self.on})"

@@ -58,6 +58,10 @@ class _Rank(Ranking, Step):
     def by_their_key(self, rows: Rows) -> Rows:
         return sorted(rows, key=lambda row: row[self.by_key])
 
+    def working(self, table: Table, registers: Registers) -> str:
+        order = ", ".join(f"{row[self.by_key]} ({row[self.column]})" for row in self.ranked(table.rows))
+        return f"By `{self.column}` the order is {order}."
+
     def misreadings(self) -> Mapping[str, Step | None]:
         return {"left out": None, **self.other_ties()}
 
@@ -143,6 +147,11 @@ class FillBudget(_Rank):
                 left -= row[self.column]
                 kept.append(row)
         return self.by_their_key(kept)
+
+    def working(self, table: Table, registers: Registers) -> str:
+        sums = accumulate(row[self.column] for row in self.ranked(self.apply(table.rows, registers)))
+        order = super().working(table, registers)
+        return f"{order} Those that fit bring the sum to {', '.join(map(str, sums))}."
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class Format(NamedTuple):
     """From the fields of a file's records, and its free text."""
     explanation: str
     """Where a reader finds the fields."""
+    holds_many: bool = False
 
 
 def delimited(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -97,10 +98,10 @@ def _mail(rows: Rows, body: str) -> str:
 
 
 FORMATS = {
-    "csv": Format(partial(_sheet, ","), "each row under the header is one"),
-    "tsv": Format(partial(_sheet, "\t"), "each row under the header is one"),
-    "jsonl": Format(_json_lines, "each line is one, as a JSON object"),
-    "log": Format(_log, "each line is one, as `name=value` pairs"),
+    "csv": Format(partial(_sheet, ","), "each row under the header is one", holds_many=True),
+    "tsv": Format(partial(_sheet, "\t"), "each row under the header is one", holds_many=True),
+    "jsonl": Format(_json_lines, "each line is one, as a JSON object", holds_many=True),
+    "log": Format(_log, "each line is one, as `name=value` pairs", holds_many=True),
     "txt": Format(_text, "the fields are the opening `name: value` lines"),
     "md": Format(_markdown, "the fields are the front matter"),
     "ini": Format(_ini, "the fields are the options"),

@@ -1,5 +1,6 @@
 """A world's vocabulary, and the records and registers that are drawn from it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -7,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from synth.composing.tables import FILED, PATH, Kind, Register, Row, Rows, Table
+from synth.composing.worlds.formats import FORMATS
 from synth.content import Content
 
 BODY = "_body"
@@ -14,6 +16,7 @@ BODY = "_body"
 NAME_ENDINGS = ("", "", "", "", "_b", "_2", "_new", "_resent")
 _SHARE_FILED_LATE = 0.15
 _DAYS_A_LEDGER = 3
+_WORD = re.compile(r"[a-z][a-z0-9_]*")
 
 
 class Measure(NamedTuple):
@@ -27,7 +30,7 @@ class Measure(NamedTuple):
 
 @dataclass(frozen=True)
 class World:
-    """Column names must be plain SQL identifiers, and the values of categories single lower-case words."""
+    """A vocabulary for records. Raises `ValueError` for one that some part could not work with."""
 
     name: str
     openings: Sequence[str]
@@ -56,6 +59,25 @@ class World:
     sentences: Sequence[str]
     clutter: Sequence[str]
     """Paths of files that hold no records."""
+
+    def __post_init__(self) -> None:
+        vocabularies = [*self.categories.values(), *self.party_categories.values(), self.history[1]]
+        names = [*self.categories, *self.party_categories, self.history[0], self.measure.name]
+        names += [self.noun, self.key, self.party, self.count, self.end, self.party_limit]
+        words = [*names, *self.tags, *(word for each in [*vocabularies, *self.subjects] for word in each)]
+        usable = [name for name, each in FORMATS.items() if self.one_per_file or each.holds_many]
+        needs = {
+            f"extensions among {', '.join(usable)}": self.extensions and set(self.extensions) <= set(usable),
+            "the party `sender` to be in `.eml` files": self.party == "sender"
+            or "eml" not in self.extensions,
+            "names and values that are single lower-case words": all(map(_WORD.fullmatch, words)),
+            "a category, and a party category": self.categories and self.party_categories,
+            "2 to 8 values in each category": all(2 <= len(values) <= 8 for values in vocabularies),
+            "3 or more tags": len(self.tags) >= 3,
+            "2 or more paths of clutter": len(self.clutter) >= 2,
+        }
+        if unmet := [need for need, met in needs.items() if not met]:
+            raise ValueError(f"the world {self.name} needs {'; and '.join(unmet)}")
 
     @property
     def columns(self) -> dict[str, Kind]:

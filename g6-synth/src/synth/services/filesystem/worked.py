@@ -15,12 +15,13 @@ _Call = tuple[str, Mapping[str, Any]]
 _Turns = Generator[Turn, list[str], None]
 
 _SHARE_WITH_A_SLIP = 0.45
+_WORTH_SAMPLING = 8
 _OPENINGS = (
     "First I need to know which folder I can work in.",
     "I'll start by finding out where I am allowed to work.",
     "The paths are relative to a folder that I don't know yet, so I'll ask for it.",
 )
-_READINGS = ("Now the contents.", "Names alone won't do, so I'll read them.", "I'll read these in batches.")
+_READINGS = ("Now the contents.", "Names alone won't do, so I'll read them.", "I'll read these together.")
 _CHECKS = (
     "I'll check the result before I finish.",
     "Let me confirm that it came out as intended.",
@@ -111,7 +112,7 @@ class _Worker:
         if len(paths) < 3:
             yield from self._turn(remark, [self._on("read_text_file", path) for path in paths])
             return
-        if self._rng.random() < 0.4:
+        if len(paths) >= _WORTH_SAMPLING and self._rng.random() < 0.4:
             sample = self._rng.choice(paths)
             calls = [self._on("get_file_info", sample), self._on("read_text_file", sample, head=5)]
             yield from self._turn(f"Before I read {len(paths)} files, I'll see what one is like.", calls)

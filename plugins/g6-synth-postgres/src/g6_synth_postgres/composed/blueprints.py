@@ -1,7 +1,6 @@
 """A chain as a PostgreSQL task. Its oracle is each step's SQL, and its verifier each step's Python piece."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from random import Random
 from typing import cast
 
@@ -10,51 +9,38 @@ from g6_synth_postgres.composed import verifier
 from g6_synth_postgres.composed.deliveries import DELIVERIES, SqlDelivery, type_of
 from g6_synth_postgres.generators.base import Wording, description
 from g6_synth_postgres.scripts.tables import ID, Column, Table
-from synth.composing import Step
-from synth.composing.catalogue import installed
-from synth.composing.chain import Chain, draw_chain, draw_outline
-from synth.composing.composition import structure_of
-from synth.composing.levels import LEVELS
-from synth.composing.tables import Register
-from synth.composing.worlds.world import populate
+from synth.composing import Register, Step
+from synth.composing.other_services import Chain, chain_for_service
 from synth.content import Content
-from synth.generators import Difficulty, Discard
+from synth.generators import Difficulty
 
 # A query reads any number of rows, so there can be more than would be fair in files.
 _TIMES_THE_RECORDS = 4
-_CHAIN_TRIES = 30
 
 
 def composed_blueprint(difficulty: Difficulty, llm: Content, rng: Random) -> PostgresBlueprint:
-    chain = _chain(difficulty, llm, rng)
+    chain = chain_for_service(
+        difficulty,
+        llm,
+        rng,
+        deliveries=DELIVERIES,
+        supports=lambda step: step.sql("rows") is not None,
+        register_place="the table `{}`",
+        times_the_records=_TIMES_THE_RECORDS,
+    )
     facts, steps = chain.facts, [link.step for link in chain.links]
     needed = [facts.world.records, *sorted({name for step in steps for name in step.registers()})]
     tables = [_table(name, facts.registers[name]) for name in needed]
     rules = {"records": needed[0], "calls": [part.call() for part in [*steps, chain.delivery]]}
-    pieces = dict.fromkeys(part.verifier for part in installed().steps)
+    pieces = sorted({step.verifier for step in steps}, key=lambda module: module.__name__)
     return PostgresBlueprint(
         state=tables,
         description=description(_wording(chain, rng), rng),
         verifier=verifier_text(verifier, tables, rules, *pieces),
         solution=_sql(chain, steps),
         near_misses=dict(_near_misses(chain)),
-        meta={"structure": structure_of(chain)},
+        meta={"structure": chain.structure()},
     )
-
-
-def _chain(difficulty: Difficulty, llm: Content, rng: Random) -> Chain:
-    """One whose every step, however it is misread, can be said in SQL."""
-    level, parts = LEVELS[difficulty], installed()._replace(deliveries=DELIVERIES)
-    size = level.size._replace(records=level.size.records * _TIMES_THE_RECORDS)
-    level = level._replace(longest_answer=size.records)
-    facts = replace(populate(rng.choice(parts.worlds), size, llm, rng), register_place="the table `{}`")
-    outline = draw_outline(level, rng)
-    for _ in range(_CHAIN_TRIES):
-        chain = draw_chain(facts, outline, level, parts, rng)
-        steps = [link.step for link in chain.links] + [step for _, _, step in chain.mistaken_steps()]
-        if all(step.sql("rows") for step in steps if step):
-            return chain
-    raise Discard("no chain was found that can be said in SQL")
 
 
 def _table(name: str, register: Register) -> Table:

@@ -7,11 +7,7 @@ from types import ModuleType
 from typing import ClassVar, Self
 
 from g6_synth_postgres.composed import verifier as pieces
-from synth.composing import Picker
-from synth.composing.parts.base import quoted
-from synth.composing.parts.delivering import Delivery, Outcome, shown_columns
-from synth.composing.tables import Kind, Rows, Table
-from synth.composing.worlds.world import Facts
+from synth.composing import Delivery, Facts, Kind, Outcome, Picker, Rows, Table, quoted
 
 
 def type_of(kind: Kind) -> str:
@@ -33,7 +29,7 @@ class CreateTable(SqlDelivery):
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
-        columns = [(name, type_of(pick.table.columns[name])) for name in shown_columns(pick)]
+        columns = [(name, type_of(pick.table.columns[name])) for name in pick.shown_columns()]
         return cls(pick.one(["findings", "shortlist", "review_results"]), tuple(columns))
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
