@@ -26,6 +26,7 @@ from project_renames import BROKEN, CRASHED, REFUSED, RIGHT, Journal, digest, pr
 from project_renames_draw import FUNCTIONS, definitions
 
 from g6.code.meta_programming import MetaProgrammingBlock
+from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.edits.previews import find_preview
 from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 
@@ -33,6 +34,7 @@ HELD = "held for a choice"
 KINDS = ("function", "class", "parameter", "method", "attribute", "variable")
 NOT_DRAWN = {"tests", "test", "migrations", "docs", "setup.py", "noxfile.py", "conftest.py", "tests.py"}
 OPTIONS = {"django-locallibrary-tutorial": ["--ds", "locallibrary.settings"]}
+Files = dict[str, bytes | None]
 Request = tuple[Path, str, dict]
 
 
@@ -78,7 +80,7 @@ def draw(roots: list[Path], seed: int, count: int, kinds: tuple[str, ...], of_ki
     return [found for turn in itertools.zip_longest(*pools) for found in turn if found][:count]
 
 
-def run_tests(python: str, root: Path, files: dict[str, bytes | None], options: list[str]) -> str:
+def run_tests(python: str, root: Path, files: Files, options: list[str]) -> str:
     """pytest's report on a copy with these files changed."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(root, Path(scratch, root.name))
@@ -87,7 +89,7 @@ def run_tests(python: str, root: Path, files: dict[str, bytes | None], options: 
             (copy / path).unlink() if data is None else (copy / path).write_bytes(data)
         command = [python, "-m", "pytest", "-q", "-papplication_plugin", "-oaddopts=", "--tb=no", "-Wignore"]
         env = os.environ | {"PYTHONPATH": os.pathsep.join(["src", ".", str(Path(__file__).resolve().parent)])}
-        command += [*OPTIONS.get(root.name, []), *options]
+        command += ["--assert=plain", *OPTIONS.get(root.name, []), *options]
         done = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True, check=False)
         return (done.stdout + done.stderr)[-4000:]
 
@@ -96,30 +98,46 @@ def passed(report: str) -> int:
     return int(found[1]) if (found := re.search(r"(\d+) passed", report)) else 0
 
 
-def outcome(request: Request, options: argparse.Namespace, journal: Journal) -> tuple[str, str]:
+def ask(request: Request, uncertain: str | None) -> tuple[str, str] | Files:
+    """G6's edit, or else its verdict and message."""
     root, _, args = request
     op = "rename_symbol" if "old" in args else "rename_module"
     args = {"root": str(root), "rename_strings": True, "limit": 100_000, **args}
     result = MetaProgrammingBlock().invoke(op, args)
-    if options.uncertain and result.code == UNCERTAIN_USES:
-        choices = {use["id"]: use["suggestion"] or options.uncertain for use in result.to_dict()["uncertain"]}
+    if uncertain and result.code == UNCERTAIN_USES:
+        choices = {use["id"]: use["suggestion"] or uncertain for use in result.to_dict()["uncertain"]}
         result = MetaProgrammingBlock().invoke(op, args | {"uncertain": choices})
     if not result.ok:
-        is_refusal = result.code.endswith("RENAME_REFUSED")
-        return (
-            HELD if result.code == UNCERTAIN_USES else REFUSED if is_refusal else CRASHED,
-            result.card.message,
-        )
-    files: dict[str, bytes | None] = {}
+        return {UNCERTAIN_USES: HELD, RENAME_REFUSED: REFUSED}.get(result.code, CRASHED), result.card.message
+    files: Files = {}
     for file in find_preview(result.fields["edit_id"]).files:
         files |= {file.path: None, file.new_path or file.path: file.after}
-    before = journal.recall(root.name, partial(run_tests, options.python, root, {}, []))
+    return files
+
+
+def failure(root: Path, files: Files, python: str, journal: Journal) -> str:
+    """The end of pytest's report, or "" if as many tests pass as before."""
+    before = journal.recall(root.name, partial(run_tests, python, root, {}, []))
     if not passed(before):
         raise SystemExit(f"No test of {root.name} passes before any edit: {before}")
     left_out = [f"--deselect={test}" for test in re.findall(r"^FAILED (\S+)", before, re.MULTILINE)]
     key = digest([root.name, repr(files)])
-    after = journal.recall(key, partial(run_tests, options.python, root, files, ["-x", *left_out]))
-    return (RIGHT, "") if passed(after) == passed(before) else (BROKEN, after[-300:])
+    after = journal.recall(key, partial(run_tests, python, root, files, ["-x", *left_out]))
+    return "" if passed(after) == passed(before) else after[-300:]
+
+
+def judge(root: Path, edits: dict[int, Files], python: str, journal: Journal) -> Iterator[tuple[int, str]]:
+    """Edits that share no file are tested together, and one by one if that fails."""
+    batches: list[tuple[list[int], Files]] = []
+    for number, files in edits.items():
+        batch = next((batch for batch in batches if batch[1].keys().isdisjoint(files)), None)
+        if batch is None:
+            batches.append(batch := ([], {}))
+        batch[0].append(number)
+        batch[1].update(files)
+    for numbers, files in batches:
+        has_failed = failure(root, files, python, journal)
+        yield from ((n, has_failed and failure(root, edits[n], python, journal)) for n in numbers)
 
 
 def main() -> None:
@@ -140,12 +158,24 @@ def main() -> None:
     requests = draw(roots, options.seed, options.renames, KINDS, renames)
     requests += draw(roots, options.seed, options.moves, ("module renamed", "module moved"), moves)
     counts: Counter[tuple[str, str]] = Counter()
-    for root, kind, args in requests:
-        verdict, detail = outcome((root, kind, args), options, journal)
+
+    def record(number: int, verdict: str, detail: str) -> None:
+        root, kind, args = requests[number]
         print(f"{verdict}: {root.name} {kind} {' '.join(map(str, args.values()))}: {detail!r}", flush=True)
         counts.update(
             (group, verdict) for group in (root.name, kind, "renames" if "old" in args else "moves")
         )
+
+    for root in roots:
+        edits = {}
+        for number in (number for number, request in enumerate(requests) if request[0] == root):
+            answer = ask(requests[number], options.uncertain)
+            if isinstance(answer, dict):
+                edits[number] = answer
+            else:
+                record(number, *answer)
+        for number, detail in judge(root, edits, options.python, journal):
+            record(number, BROKEN if detail else RIGHT, detail)
     verdicts = (RIGHT, HELD, REFUSED, BROKEN, CRASHED)
     groups = ("renames", "moves", *KINDS, *(root.name for root in roots))
     print_table(["", *verdicts], [[group, *(counts[group, each] for each in verdicts)] for group in groups])

@@ -62,6 +62,14 @@ programs = st.builds(
 )
 
 
+NOT_A_PLAIN_BINDING = ("not_bound", "not_on_line", "ambiguous", "class_body", "keyword_argument")
+
+
+def is_unsure(reply):
+    """A read that may come before its binding, and then means a builtin or the module's name."""
+    return any(words in reply["warning_card"]["message"] for words in ("may be read before", "may mean the"))
+
+
 def compiles(source):
     try:
         compile(source, "program", "exec")
@@ -81,6 +89,9 @@ def test_an_accepted_rename_keeps_behaviour_and_changes_only_its_reported_spans(
             assert reply["warning_card"]["code"] in ("G6_E_SYNTAX_EDITED", "G6_E_SYNTAX_RENAME_REFUSED"), (
                 reply
             )
+            # A name that nothing else has can't clash, so only the request itself can be at fault.
+            if new == "fresh" and "edited" not in reply:
+                assert reply["reason"] in NOT_A_PLAIN_BINDING or is_unsure(reply), reply
             if "edited" in reply:
                 assert printed(reply["edited"]) == expected
                 assert with_changes(source, reply["changes"]) == reply["edited"]

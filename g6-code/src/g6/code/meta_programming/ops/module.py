@@ -10,8 +10,10 @@ from g6.code.meta_programming.ops.module_params import ModuleParams
 from g6.code.meta_programming.syntax.source import Source, parse_source
 from g6.code.meta_programming.syntax.source_file import SourceFile, read_source_file
 from g6.code.meta_programming.syntax.text_edits import unified_diff
+from g6.code.meta_programming.workspace import modules
 from g6.code.meta_programming.workspace.edit import Edit, FileEdit
-from g6.code.meta_programming.workspace.files import printable_name
+from g6.code.meta_programming.workspace.files import is_test_file, printable_name
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 
 class PreviewFields(TypedDict, total=False):
@@ -23,6 +25,15 @@ class PreviewFields(TypedDict, total=False):
 class Module:
     source: Source
     file: SourceFile | None
+
+    def as_project(self) -> Snapshot:
+        """pytest collects any file that it is given, so one that uses pytest goes by a test file's name."""
+        is_test = "pytest" in self.source.text or (
+            self.file is not None and is_test_file(self.file.path.name)
+        )
+        name = "test_module.py" if is_test else "module.py"
+        file = self.file or SourceFile(Path(name), b"", self.source.text, "utf-8")
+        return Snapshot.of_module(modules.Module(name, file, self.source))
 
     def preview(self, edited: str, summary: str) -> PreviewFields:
         """Keeps the edit of a file for `apply_edit`, and gives the reply's fields for it."""

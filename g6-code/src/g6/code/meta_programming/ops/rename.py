@@ -6,7 +6,7 @@ from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.ops.briefs import PREVIEW
 from g6.code.meta_programming.ops.module_params import ModuleParams
 from g6.code.meta_programming.replies import Edited
-from g6.core import Case, WarningCard, op
+from g6.core import Call, Case, WarningCard, op
 
 
 class RenameParams(ModuleParams):
@@ -55,8 +55,26 @@ _TALLY = (
         Case({"source": "n = 1\nprint(n)\n", "old": "n", "new": "print"}, refuses=RENAME_REFUSED),
     ],
 )
-def rename(params: RenameParams) -> Renamed:
+def rename(params: RenameParams, call: Call) -> Renamed:
     """Rename a variable, function, class, parameter or import in one Python module, by its scope rules."""
+    from g6.code.meta_programming.ops.module import load_module
     from g6.code.meta_programming.refactor.rename.binding import rename_binding
+    from g6.code.meta_programming.refactor.rename.left_alone import warnings_among
+    from g6.code.meta_programming.semantics.references import Target
+    from g6.code.meta_programming.syntax.text_edits import describe_edits
+    from g6.code.meta_programming.workspace.opening import serving
 
-    return rename_binding(params)
+    with serving(call):
+        module = load_module(params)
+        project = module.as_project()
+        target = Target(project.python[0], params.old, params.line, params.column)
+        result = rename_binding(project, target, params.new)
+    (rewrite,) = result.changes.rewrites
+    return Renamed(
+        edited=rewrite.edited.text,
+        changes=describe_edits(module.source, rewrite.edits),
+        checks=result.changes.checks,
+        left_alone=result.left_alone,
+        warnings=warnings_among(result.left_alone),
+        **module.preview(rewrite.edited.text, f"Rename `{target.word}` to `{params.new}`"),
+    )

@@ -52,6 +52,16 @@ class Snapshot:
         self._spelling: dict[str, list[str]] = {}
         self._code: dict[str, list[Module]] = {}
 
+    @classmethod
+    def of_module(cls, module: Module) -> "Snapshot":
+        """A project of one file, which need not be on disk."""
+        data = module.source.text.encode(errors="replace")
+        snapshot = cls(
+            Path(os.path.realpath(os.devnull)), Walk({module.path: Blob(module.path, len(data), data=data)})
+        )
+        snapshot._modules[module.path] = module
+        return snapshot
+
     def with_edit(self, edit: Edit) -> "Snapshot":
         """The project as the edit would leave it. Nothing is written; unchanged files keep their trees."""
         leaving = {file.path for file in edit.files}

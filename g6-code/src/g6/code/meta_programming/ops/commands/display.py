@@ -62,11 +62,18 @@ def show_evidence(reply: dict[str, Any]) -> None:
 def show_undecided(reply: dict[str, Any]) -> None:
     for use in reply.get("uses", []):
         note(f"{_place(use)}  {use['text']}")
-    undecided = [use for use in reply.get("uncertain", []) if not use.get("choice")]
-    for use in undecided:
-        note(f"{use['id']}  {use['text']}  ({use['reason']})")
-    if undecided:
-        note("Decide with --uncertain rename|skip, or one by one with --choose ID=rename|skip.")
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for use in reply.get("uncertain", []):
+        if not use.get("choice"):
+            groups.setdefault(use["group"], []).append(use)
+    for group, uses in groups.items():
+        if len(uses) > 1:
+            note(f"{group}:")
+        for use in uses:
+            likely = f"; likely {use['suggestion']}" if use["suggestion"] else ""
+            note(f"{'  ' * (len(uses) > 1)}{use['id']}  {use['text']}  ({use['reason']}{likely})")
+    if groups:
+        note("Decide with --uncertain rename|skip, or by use, group or file with --choose ID=rename|skip.")
 
 
 def show_references(reply: dict[str, Any]) -> None:

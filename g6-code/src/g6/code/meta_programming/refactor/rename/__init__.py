@@ -1,1 +1,1 @@
-"""Renames one binding in one module."""
+"""Renames a symbol across a project, or a binding in one module."""

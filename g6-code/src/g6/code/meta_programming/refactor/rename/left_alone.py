@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from g6.code.meta_programming.refactor.rename.lookups import find_lookups
 from g6.code.meta_programming.replies import LeftAlone
+from g6.code.meta_programming.semantics.search.uses import Use
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.scopes import Binding, Scopes
 from g6.code.meta_programming.syntax.scopes.spans import identifier_span
@@ -26,15 +27,22 @@ _WHY = {
     "other_modules": "Only this module was read; `rename_symbol` (`--project DIR`) follows uses in others.",
     "dunder_all": "`__all__` still lists the old name, so a star import of this module will fail.",
     "dynamic_lookup": "Names are read or set here by their spelling at run time, which may need the old one.",
+    "exposure": "A decorator or base class may read the name, and this may depend on it.",
     "star_import": "A star import may also bind the old or the new name.",
     "fstring_label": "An f-string field with `=` prints its own text, so its output now has the new name.",
 }
-_WARNING_KINDS = ("fstring_label", "dunder_all", "dynamic_lookup", "star_import")
+_WARNING_KINDS = ("fstring_label", "dunder_all", "dynamic_lookup", "exposure", "star_import")
 
 
-def find_left_alone(scopes: Scopes, binding: Binding, old: str) -> list[LeftAlone]:
+def find_left_alone(scopes: Scopes, binding: Binding, old: str, exposed: list[Use]) -> list[LeftAlone]:
     source = scopes.source
-    places = sorted({*_spellings(scopes, binding, old), *_hazards(scopes, binding)})
+    places = sorted(
+        {
+            *_spellings(scopes, binding, old),
+            *_hazards(scopes, binding),
+            *((use.span.start, "exposure") for use in exposed),
+        }
+    )
     counts: Counter[str] = Counter()
     entries = []
     for offset, kind in places:

@@ -8,6 +8,7 @@ from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.refactor.rename.keyword_calls import find_keyword_call
 from g6.code.meta_programming.refactor.rename.lookups import find_broken_lookup
 from g6.code.meta_programming.semantics.clashes import find_clash
+from g6.code.meta_programming.semantics.search.uses import Findings, Use
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, Scopes, analyze_scopes
 from g6.code.meta_programming.syntax.source import normalize
 from g6.core import Refusal
@@ -95,6 +96,19 @@ def refuse_unsafe(scopes: Scopes, binding: Binding, new: str) -> None:
         raise _refusal("looked_up", looked_up, "First make that code use the variable itself.")
     if mangled := _private_name_that_would_break(scopes, binding, normalize(new)):
         raise _refusal("private_name", mangled, "Give that private name a plain spelling first.")
+
+
+def refuse_following(findings: Findings, own: list[Use]) -> None:
+    """Refuses a name that a library looks up: a fixture's, a parametrized value's, an endpoint's."""
+    spans = {use.span for use in own}
+    for use in findings.certain():
+        if use.span not in spans and (use.respell or findings.is_injected):
+            line = use.module.host.source.position(use.span.start)[0]
+            raise _refusal(
+                "looked_up", f"A library matches it by name with line {line}.", _USE_PROJECT_RENAME
+            )
+    if findings.is_injected and findings.obstacles:
+        raise _refusal("looked_up", findings.obstacles[0], _USE_PROJECT_RENAME)
 
 
 def _private_name_that_would_break(scopes: Scopes, binding: Binding, new: str) -> str | None:

@@ -38,7 +38,7 @@ def propose_rename(
         certain=certain,
         doubted=doubted,
         notes=notes + findings.remarks,
-        make_changes=lambda accepted: _renamed(project, [*certain, *accepted], old, new),
+        make_changes=lambda accepted: renamed(project, [*certain, *accepted], old, new),
     )
 
 
@@ -56,7 +56,7 @@ def _refuse_unsafe(findings: Findings, old: str, new: str) -> None:
             raise Refusal(RENAME_REFUSED, clash, advice, {"reason": "clash"})
 
 
-def _renamed(project: Snapshot, uses: Sequence[Use], old: str, new: str) -> Changes:
+def renamed(project: Snapshot, uses: Sequence[Use], old: str, new: str) -> Changes:
     by_file: dict[Module, list[Use]] = defaultdict(list)
     for use in uses:
         if not use.respell or use.respell(old) != use.respell(new):

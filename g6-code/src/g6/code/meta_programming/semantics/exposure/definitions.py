@@ -170,7 +170,7 @@ def _looked_up(inference: Inference, name: str, lookups: set[str]) -> Iterator[U
             call = module.parent(string)
             if last_name(call) in lookups and getattr(call, "args", [])[:1] == [string]:
                 spans = module.words_in(string, name) if value.rpartition(".")[2] == name else []
-                yield from (Use(module, span, "string", string) for span in spans[-1:])
+                yield from (Use(module, span, "string", string, respell=str) for span in spans[-1:])
         for tag in template_tags(module):
             for found in in_template.finditer(module.source.text, *tag):
                 yield Use(module, Span(*found.span(1)), "string")

@@ -78,7 +78,9 @@ def _placeholders(module: Module, route: ast.AST, name: str) -> Iterator[Use]:
             text = module.host.source.text
             spans = (span for span in module.words_in(string, name) if text[span.end] in ">}:")
             yield from (
-                Use(module, span, "string", string) for span in spans if text[span.start - 1] in "<{:"
+                Use(module, span, "string", string, respell=str)
+                for span in spans
+                if text[span.start - 1] in "<{:"
             )
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
+from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.exposure.forms import CASES, Forms, Match, words_of
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
@@ -104,7 +105,10 @@ class Spellings:
         case = "kebab" if is_option and CASES["kebab"](self.name) == match.spelling else match.case
         use = Use(module, Span(start, start + len(match.spelling)), kind, node, respell=CASES[case])
         is_distinctive = is_option or not match.is_whole or len(words_of(self.name)) > 1
-        return use.doubted(f"`{match.word}` may be made from the name.", "rename" if is_distinctive else None)
+        suggestion: Choice | None = "rename" if is_distinctive else None
+        return use.doubted(
+            f"`{match.word}` may be made from the name.", suggestion, group=f"{match.word}@{module.path}"
+        )
 
     def _kind_of_identifier(self, module: Module, node: ast.AST, match: Match) -> str | None:
         match node, module.parent(node):

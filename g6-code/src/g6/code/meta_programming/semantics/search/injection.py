@@ -44,7 +44,9 @@ def find_test_parameter(inference: Inference, module: Module, binding: Binding) 
     fixtures = _fixtures_meant(inference.project, module, function, name)
     if fixtures:
         return find_fixture(inference, fixtures[0], name)
-    findings = Findings(f"parameter `{name}` of `{function.name}` ({place(module, function)})")
+    findings = Findings(
+        f"parameter `{name}` of `{function.name}` ({place(module, function)})", is_injected=True
+    )
     if not marks:
         add_binding(findings, module, binding)
         findings.obstacles.append(
@@ -62,7 +64,7 @@ def find_fixture(inference: Inference, start: Fixture, name: str) -> Findings:
     project = inference.project
     modules = [module for module in project.code_spelling(name) if module.host is module]
     fixtures = _with_overrides(project, modules, start, name)
-    findings = Findings(f"fixture `{name}` ({place(*start)})")
+    findings = Findings(f"fixture `{name}` ({place(*start)})", is_injected=True)
     for module, node in sorted(fixtures, key=lambda fixture: (fixture[0].path, fixture[1].lineno)):
         if isinstance(given := explicit_name(node), ast.Constant):
             findings.uses += string_uses(module, given, name)

@@ -17,6 +17,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     Value,
 )
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
+from g6.code.meta_programming.semantics.search.grouping import group_of
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.unpacking import MAY_BE_UNPACKED, find_unpackings, own_keys
 from g6.code.meta_programming.semantics.search.uses import (
@@ -89,7 +90,9 @@ class KeywordSearch:
         if self.callees.verdict(module, call) == "ours":
             yield use
         elif any(map(self.callees.is_ours, takers)):
-            yield use.doubted(f"`{written}` may pass it to this function or to another.")
+            yield self._of_unknown_callee(
+                use, call, f"`{written}` may pass it to this function or to another."
+            )
         elif takers and all(isinstance(t, Function) and keyword_parameter(t.node, self.name) for t in takers):
             return
         elif self._is_handed_over(module, call):
@@ -101,9 +104,14 @@ class KeywordSearch:
         elif Unknown() in takers and (
             last_name(call) in self.called_as or self._may_be_aliased(module, call)
         ):
-            yield use.doubted(f"What `{written}` is, is not known.")
+            yield self._of_unknown_callee(use, call, f"What `{written}` is, is not known.")
         elif opaque and any(isinstance(taker, Function) and taker.node.args.kwarg for taker in takers):
             yield use.doubted(f"`{written}` keeps its keywords, and may unpack them into the call.")
+
+    def _of_unknown_callee(self, use: Use, call: ast.Call, reason: str) -> Use:
+        return use.doubted(
+            reason, cause="unknown_object", group=group_of(self.project, use.module, call.func)
+        )
 
     def _is_handed_over(self, module: Module, call: ast.Call) -> bool:
         """As in `executor.submit(function, name=1)`."""

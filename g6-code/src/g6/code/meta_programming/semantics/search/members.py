@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from g6.code.meta_programming.semantics.exposure.members import add_member_exposures
@@ -22,6 +21,7 @@ from g6.code.meta_programming.semantics.search.descriptors import descriptor_war
 from g6.code.meta_programming.semantics.search.dispatch import computed_name_warnings
 from g6.code.meta_programming.semantics.search.family import Family, definers_in, listed_names
 from g6.code.meta_programming.semantics.search.fields import add_field_keywords
+from g6.code.meta_programming.semantics.search.grouping import with_suggestion
 from g6.code.meta_programming.semantics.search.outside_callers import (
     add_outside_callers,
     may_be_a_library_attribute,
@@ -51,16 +51,14 @@ def find_member(inference: Inference, cls: Class, name: str, key: str) -> Findin
     findings = Findings(_describe(cls, name, key))
     for member in family.sorted_members():
         _add_definitions(inference, findings, member, family)
-    has_rivals = bool(family.definers - family.members)
+    ours, rivals = (
+        {cls.name for cls in classes} for classes in (family.members, family.definers - family.members)
+    )
     for module in modules:
         uses = list(attribute_uses(inference, module, name, key, family.judge))
-        if (
-            any(use.doubt for use in uses)
-            and not has_rivals
-            and not may_be_a_library_attribute(inference, module, name)
-        ):
-            uses = [replace(use, doubt=use.doubt and replace(use.doubt, suggestion="rename")) for use in uses]
-        findings.uses += uses
+        is_doubted = any(use.doubt for use in uses)
+        is_only_owner = is_doubted and not rivals and not may_be_a_library_attribute(inference, module, name)
+        findings.uses += (with_suggestion(use, ours, rivals, is_only_owner) for use in uses)
     findings.uses += strings.dotted_string_uses(inference, name, family.judge)
     unpacked = add_field_keywords(inference, findings, family)
     add_outside_callers(inference, findings, family)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from g6.code.meta_programming.semantics.inference.expressions import Inference, attribute_name
 from g6.code.meta_programming.semantics.inference.values import ClassObject, Values, instances_of
+from g6.code.meta_programming.semantics.search.grouping import group_of
 from g6.code.meta_programming.semantics.search.uses import (
     Judge,
     Use,
@@ -38,7 +39,8 @@ def attribute_uses(inference: Inference, module: Module, name: str, key: str, ju
                 if is_mixed
                 else f"What `{written}` is, is not known."
             )
-            yield from (use.doubted(doubt, cause="unknown_object") for use in uses)
+            group = group_of(inference.project, module, subject)
+            yield from (use.doubted(doubt, cause="unknown_object", group=group) for use in uses)
     for string, value in module.strings_spelling(name):
         if key in value.split(".") and last_name(module.parent(string)) in _BY_NAME_CALLS:
             yield from doubted_strings(module, string, name, "What this is applied to is not known.")

@@ -57,6 +57,9 @@ class Findings:
     clash_finders: list[Callable[[str], str | None]] = field(default_factory=list)
     """Each says why a new name can't be taken, if it can't."""
 
+    is_injected: bool = False
+    """Whether a test runner matches its uses by name, as it does a fixture's."""
+
     def certain(self) -> list[Use]:
         return [use for use in self.uses if not use.doubt]
 
