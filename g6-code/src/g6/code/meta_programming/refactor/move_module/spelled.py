@@ -34,7 +34,10 @@ def spelled_uses(inference: Inference, move: Relocation, is_imported: bool) -> I
     for module, call, is_specific in loaders:
         if is_specific or not is_imported:
             yield warning(module, call, f"This imports modules by a computed name, which may be `{name}`.")
-    is_loaded = bool(loaders) or any(any(loading_facts(inference, path)) for path in move.moves)
+    # `import_module(name)` alone takes a full dotted name, and not a last part.
+    is_loaded = any(is_specific or not _takes_a_full_name(call) for _, call, is_specific in loaders) or any(
+        any(loading_facts(inference, path)) for path in move.moves
+    )
     for module in project.modules(project.paths_spelling(name)):
         for span, string in _words(module, name):
             text = module.source.text
@@ -50,6 +53,12 @@ def spelled_uses(inference: Inference, move: Relocation, is_imported: bool) -> I
                 if is_top or is_loaded:
                     new = move.dotted(move.new) if is_top else move.new_name
                     yield replacement(module, span, "string", new).doubted("This may be the module's name.")
+
+
+def _takes_a_full_name(call: ast.Call) -> bool:
+    return (
+        len(call.args) == 1 and not call.keywords and not isinstance(call.args[0], ast.JoinedStr | ast.BinOp)
+    )
 
 
 def _words(module: Module, name: str) -> Iterator[tuple[Span, ast.Constant | None]]:

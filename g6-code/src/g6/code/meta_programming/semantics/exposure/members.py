@@ -37,6 +37,10 @@ def add_member_exposures(findings: Findings, family: Family, unpacked: list[Expo
     """`unpacked` are the `**data` that reach a constructor."""
     inference, name = family.inference, family.name
     strings = FieldStrings(family)
+    cleared = {(use.module.path, use.span) for use in strings.others}
+    findings.uses = [
+        use for use in findings.uses if not use.doubt or (use.module.path, use.span) not in cleared
+    ]
     findings.uses += strings.ours
     exposures, certain = list(unpacked), findings.certain()
     for heir in family.heirs():

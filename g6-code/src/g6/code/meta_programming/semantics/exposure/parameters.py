@@ -39,9 +39,14 @@ def add_parameter_exposures(
         own = list(readers.decorators(module, node))
         own += _of_libraries(readers, module, node) if function in functions else ()
         for exposure in own:
-            placeholders = list(_placeholders(module, exposure.node, name)) if exposure.fact else []
-            findings.uses += placeholders if exposure.module is module else []
-            exposures.append(replace(exposure, contract="") if placeholders else exposure)
+            placeholders = list(_placeholders(exposure.module, exposure.node, name)) if exposure.fact else []
+            findings.uses += placeholders
+            if placeholders:
+                exposures.append(replace(exposure, contract=""))
+            elif not (exposure.fact and exposure.fact.routes) or _may_be_in_a_route(
+                inference, exposure, name
+            ):
+                exposures.append(exposure)
         add_spellings(findings, _in_decorators(inference, module, node, name), "A decorator may fill it")
     add_exposures(inference, findings, name, exposures)
 
@@ -66,15 +71,30 @@ def _of_libraries(readers: Readers, module: Module, function: FunctionNode) -> I
     else:
         yield from readers.handovers(mentions_of(inference, function, [module.path]))
         for base in inference.classes.ancestry(Class(module, owner)).libraries:
-            if Installed(inference).claim(base, function.name) != "none":
-                yield Exposure(module, owner, f"`{base}` may call `{function.name}` with keywords")
+            fact = inference.facts.of_base(base)
+            if (fact is None or fact.routes) and Installed(inference).claim(base, function.name) != "none":
+                yield Exposure(module, owner, f"`{base}` may call `{function.name}` with keywords", fact=fact)
+
+
+def _placeholder(name: str) -> re.Pattern[str]:
+    return re.compile(rf"<(?:[^<>]*:)?{re.escape(name)}>|\{{{re.escape(name)}(?::\w+)?\}}")
+
+
+def _may_be_in_a_route(inference: Inference, exposure: Exposure, name: str) -> bool:
+    """Whether the route's own call spells the name, or some URL, such as a prefix, has a place for it."""
+    nodes = ast.walk(exposure.node) if isinstance(exposure.node, ast.Call) else ()
+    if any(name in (string_value(node), getattr(node, "arg", None)) for node in nodes):
+        return True
+    texts = (
+        text for module in inference.project.code_spelling(name) for _, text in module.strings_spelling(name)
+    )
+    return any(map(_placeholder(name).search, texts))
 
 
 def _placeholders(module: Module, route: ast.AST, name: str) -> Iterator[Use]:
-    """`<int:name>` and `{name}` in a decorator's URL, which stays the same URL under another name."""
-    placeholder = re.compile(rf"<(?:[^<>]*:)?{re.escape(name)}>|\{{{re.escape(name)}(?::\w+)?\}}")
+    """`<int:name>` and `{name}` in a route's URL, which stays the same URL under another name."""
     for string in route.args[:1] if isinstance(route, ast.Call) else ():
-        if placeholder.search(string_value(string) or "") and module.parent(route) is not None:
+        if _placeholder(name).search(string_value(string) or ""):
             text = module.host.source.text
             spans = (span for span in module.words_in(string, name) if text[span.end] in ">}:")
             yield from (

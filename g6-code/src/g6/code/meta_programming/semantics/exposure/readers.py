@@ -90,8 +90,12 @@ class Readers:
                     and not origins
                     and self.flow.is_read_by(module, call, argument)
                 ):
+                    # As `register(function)` is; a constructor reads the name for its own object.
                     is_registry = self.named == "name" and call.args == [mention] and not call.keywords
-                    yield replace(exposure, forms=ANY_CASE, holds=is_registry)
+                    is_function = all(
+                        isinstance(v, Function) for v in self.inference.infer(module, call.func)
+                    )
+                    yield replace(exposure, forms=ANY_CASE, holds=is_registry and is_function)
 
     def _by_call(self, origin: str, exposure: Exposure, call: ast.AST, is_called: bool) -> Iterator[Exposure]:
         if fact := self.inference.facts.of_call(origin):

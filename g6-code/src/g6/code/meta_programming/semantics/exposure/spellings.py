@@ -179,6 +179,8 @@ class Spellings:
         is_followed = value == self.name and not self.as_attribute and named_owner(module, string)
         if is_followed or "__all__" in targets or not self._is_likely_in_text(match):
             return
+        if isinstance(module.statement_of(string), ast.Raise) and " " in value:
+            return  # It is a message.
         is_list = isinstance(parent, ast.Attribute) and parent.attr == "split"
         text = module.host.source.text
         for start, end in module.words_in(string, match.word):

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-import re
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from g6.code.meta_programming.semantics.inference.values import ClassObject, Function, Instance, Value, Values
-from g6.code.meta_programming.workspace.modules import decorator_names
+from g6.code.meta_programming.workspace.modules import decorator_names, last_name
 
 if TYPE_CHECKING:
     from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -78,7 +77,4 @@ def _may_fit(function: Function, call: ast.Call) -> bool:
 def _is_text_for_callable(pair: tuple[ast.arg, ast.expr]) -> bool:
     """This tells `@decorator("name")` from `@decorator`."""
     parameter, argument = pair
-    written = ast.unparse(parameter.annotation) if parameter.annotation else ""
-    return (
-        isinstance(argument, ast.Constant) and re.fullmatch(r"[\w.]*Callable(\[.*\])?", written) is not None
-    )
+    return isinstance(argument, ast.Constant) and last_name(parameter.annotation) == "Callable"

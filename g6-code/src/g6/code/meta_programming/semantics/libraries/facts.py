@@ -52,6 +52,8 @@ class LibraryFact:
     """Functions whose first argument is the name of a decorated function, as in `url_for("home")`."""
     makes_constructor: bool = False
     """Whether the constructor takes the annotated fields as keywords."""
+    routes: bool = False
+    """Whether only a URL's placeholders, such as `<int:pk>`, and its own arguments fill parameters."""
     keyword_case: Case = "same"
     """How the constructor's keyword is made from a field's name."""
     mirrors: tuple[str, ...] = ()

@@ -70,7 +70,12 @@ _STANDARD = (
         contracts={"fields": "a key in stored data", "name": "a name in stored data"},
     ),
     LibraryFact("JSON", calls=("json.dump", "json.dumps"), contracts={"fields": "a JSON key"}),
-    LibraryFact("argparse", calls=("argparse.*.parse_*args",), contracts={"fields": "an option's name"}),
+    LibraryFact(
+        "argparse",
+        calls=("argparse.*.parse_*args",),
+        contracts={"fields": "an option's name"},
+        cases=("same", "kebab"),
+    ),
 )
 
 _ATTRS = (
@@ -201,6 +206,7 @@ _DJANGO = (
     LibraryFact(
         "a Django view or admin",
         bases=("django.*View", "django.*views.*Mixin", "django.contrib.admin.*"),
+        routes=True,
         reads=("fields", "attributes"),
     ),
     LibraryFact(
@@ -220,7 +226,7 @@ _DJANGO = (
         calls=("django.db.models.*Q", "django.db.models.*When", "django.shortcuts.*"),
         passes_keywords=True,
     ),
-    LibraryFact("a Django URL", calls=_in("django", "path re_path url"), reads=("parameters",)),
+    LibraryFact("a Django URL", calls=_in("django", "path re_path url"), reads=("parameters",), routes=True),
     LibraryFact(
         "a Django signal",
         calls=("django.dispatch.*", "django.*signals.*.connect"),
@@ -293,6 +299,7 @@ _WEB = (
         calls=tuple(f"flask.*().{name}" for name in f"{_ROUTES} add_url_rule".split()),
         reads=("name", "parameters"),
         named_by=("endpoint",),
+        routes=True,
         name_lookups=("url_for",),
     ),
     LibraryFact(
