@@ -99,22 +99,17 @@ def _signatures(
 def _inlinings(
     root: Path, path: Path, tree: ast.Module, files: list[Path], rng: random.Random
 ) -> Iterator[Job]:
-    """Private functions and globals, and locals, that are set once and read."""
+    """Private functions and constants, and the locals that are set once and read once."""
     for scope in [tree, *(each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef))]:
         names = [each for each in ast.walk(scope) if isinstance(each, ast.Name)]
         for node in (each for each in scope.body if not isinstance(each, ast.ClassDef) and _name_of(each)):
             name, place = _name_of(node)
             contexts = [type(each.ctx) for each in names if each.id == name]
-            is_hidden = (
-                scope is not tree or (name.startswith("_") and not name.startswith("__")) or name.isupper()
-            )
-            if is_hidden and ast.Load in contexts and contexts.count(ast.Store) <= 1:
-                yield Job(
-                    root,
-                    "inline",
-                    {"path": str(path.relative_to(root)), "name": name, "line": place[0]},
-                    place,
-                )
+            is_private = name.startswith("_") and not name.startswith("__")
+            is_wanted = is_private or name.isupper() if scope is tree else contexts.count(ast.Load) == 1
+            if is_wanted and ast.Load in contexts and contexts.count(ast.Store) <= 1:
+                args = {"path": str(path.relative_to(root)), "name": name, "line": place[0]}
+                yield Job(root, "inline", args, place)
 
 
 JOBS: dict[str, Callable[..., Iterator[Job]]] = {

@@ -6,7 +6,7 @@ A form is a node as nested tuples, in which each global stands for the place tha
 import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -80,6 +80,12 @@ class Meanings:
         if isinstance(piece.node, ast.ClassDef) and not piece.owner:
             return piece.owner, self.own_form(piece.module, piece.node, without=["body"])
         return piece.owner, self.form(piece.module, piece.node)
+
+    def of_pieces(self, pieces: Iterable[Piece]) -> Iterator[tuple[Piece, Form]]:
+        """A statement that is expected to become several gives each of them."""
+        for piece in pieces:
+            owner, form = self.of_piece(piece)
+            yield from ((piece, (owner, each)) for each in (form if isinstance(form, list) else [form]))
 
     def _after_relocation(self, origin: Origin) -> Origin:
         moved = self.relocated.get(Origin(origin.module, origin.names[:1]))
@@ -173,9 +179,9 @@ class Comparison:
         return taken
 
     def require_equal(self, old: list[Piece], new: list[Piece], check: Check = SAME_MEANING) -> None:
-        for was, now in zip_longest(old, new):
-            if was is None or now is None or self.before.of_piece(was) != self.after.of_piece(now):
-                piece = was or now
+        for was, now in zip_longest(self.before.of_pieces(old), self.after.of_pieces(new)):
+            if was is None or now is None or was[1] != now[1]:
+                piece = (was or now)[0]
                 change = "is gone" if now is None else "is new" if was is None else "is not as it should be"
                 raise failed_check(piece.module.source, check.check, f"{describe_node(piece.node)} {change}")
 

@@ -34,6 +34,7 @@ _WHY = {
     "dynamic_lookup": "Names are looked up by their spelling here, at run time.",
     "exposure": "Code here can read the name at run time, but nothing that G6 found depends on it.",
     "own_location": "It will describe the new module.",
+    "annotation": "`from __future__ import annotations` will make text of more annotations.",
     "prose": "It names the old module; `docs` changes it too.",
     "file_location": "It depends on where the file is.",
     "fstring_label": "A field of a t-string, or one with `=`, keeps its own text, now with the new name.",

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from g6.code.meta_programming.checks.meanings import SAME_MEANING, Comparison, defined_by
 from g6.code.meta_programming.checks.moved_symbols import check_deleted
@@ -11,9 +12,13 @@ from g6.code.meta_programming.refactor.editing.definitions import TopLevel
 from g6.code.meta_programming.refactor.editing.draft import Draft
 from g6.code.meta_programming.refactor.editing.imports import Imports
 from g6.code.meta_programming.refactor.editing.removing import (
+    code_paths_spelling,
     drop_imports_of,
+    is_in_prose,
     is_mention,
     offered_outside,
+    read_by_python,
+    reads_of_alias,
     remove_mentions,
 )
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
@@ -24,8 +29,7 @@ from g6.code.meta_programming.semantics.inference.values import Class
 from g6.code.meta_programming.semantics.references import Target, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, in_order, place, warning
 from g6.code.meta_programming.syntax.statements import block_of, removals
-from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, decorator_names
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 
@@ -34,32 +38,27 @@ def propose_deletion(project: Snapshot, path: str, names: Sequence[str]) -> Prop
     inference, home = Inference(project), project.require_module(path)
     names = [name for name in dict.fromkeys(names) if name.rpartition(".")[0] not in names]
     statements = _statements(home, names)
-    inside = {node for statement in statements for node in ast.walk(statement)}
-    remaining, mentions, notes, doubted = [], [], [], list(_lost_effects(inference, home, statements))
-    for name in names:
-        line = next(each for each in statements if name.rpartition(".")[2] in defined_by(each)).lineno
+    extents = [range(*_extent(home, each)) for each in statements]
+    doubted = [*_lost_effects(inference, home, statements), *read_by_python(home, names)]
+    remaining: list[Use] = []
+    mentions: list[Use] = []
+    notes: list[Use] = []
+    for name, word in ((name, name.rpartition(".")[2]) for name in names):
+        line = next(each for each in statements if word in defined_by(each)).lineno
         findings = find_references(inference, Target(home.path, name, line))
         if findings.obstacles:
             raise refusal("found_by_name", findings.obstacles[0])
         notes += findings.remarks
         for use in (*findings.certain(), *findings.uncertain()):
-            is_inside = (
-                use.module.host is home
-                and use.is_editable
-                and any(use.span.start in range(*_extent(home, each)) for each in statements)
-            )
-            if is_inside or (
-                "." in name
-                and role_of(use) == "definition"
-                and isinstance(use.node, FunctionNode)
-                and use.node not in inside
-            ):
+            goes_too = use.module.host is home and any(use.span.start in each for each in extents)
+            is_override = name != word and isinstance(use.node, FunctionNode) and role_of(use) == "definition"
+            if use.is_editable and (goes_too or is_override):
                 continue
-            if use.module.host is use.module and use.module.path.endswith(PROSE_SUFFIXES):
+            if is_in_prose(use):
                 notes.append(use)
             elif use.doubt:
                 doubted.append(replace(use, form="warning"))
-            elif is_mention(use) and not _has_used_alias(use):
+            elif is_mention(use) and not reads_of_alias(use):
                 mentions.append(use)
             else:
                 remaining.append(use)
@@ -73,14 +72,7 @@ def propose_deletion(project: Snapshot, path: str, names: Sequence[str]) -> Prop
         doubted=[*doubted, *offered_outside(mentions)],
         notes=notes,
         make_changes=lambda _: _changes(inference, home, names, statements, mentions),
-        also_read=sorted(
-            {
-                each
-                for name in names
-                for each in project.paths_spelling(name.rpartition(".")[2])
-                if project.is_python(each)
-            }
-        ),
+        also_read=code_paths_spelling(project, [name.rpartition(".")[2] for name in names]),
     )
 
 
@@ -104,60 +96,33 @@ def _extent(home: Module, statement: ast.stmt) -> tuple[int, int]:
     return home.source.span(first).start, home.source.span(statement).end
 
 
-def _has_used_alias(use: Use) -> bool:
-    found = (
-        use.module.scopes.occurrence_of(use.node)
-        if isinstance(use.node, ast.alias) and use.node.asname
-        else None
-    )
-    return bool(found and found.binding and any(not each.binds for each in found.binding.occurrences))
-
-
 def _lost_effects(inference: Inference, home: Module, statements: Sequence[ast.stmt]) -> Iterator[Use]:
     effects = Effects(inference)
     for statement in statements:
         effect, holder = effects.of(home, statement), home.parent(statement)
         if effect is Effect.ACTS:
-            message = (
-                f"The statement at {place(home, statement)} has an effect when its module is imported, "
-                "such as registering it."
-            )
+            message = f"The statement at {place(home, statement)} has an effect when its module is imported."
             raise refusal("side_effect", message)
         if effect is Effect.MAY_ACT:
-            yield warning(
-                home,
-                statement,
-                "This runs a library's code on import, which may be how it is used.",
-                "side_effect",
-            )
+            reason = "A library or a base class may register this on import, which may be how it is used."
+            yield warning(home, statement, reason, "side_effect")
         if isinstance(holder, ast.ClassDef):
-            cls = Class(home, holder)
-            above = inference.classes.ancestry(cls).order[1:]
-            if not isinstance(statement, FunctionNode) and (
-                inference.classes.has_fields(cls) or inference.classes.is_enum(cls)
-            ):
-                yield warning(
-                    home,
-                    statement,
-                    "This is a field or a member, which callers may give by position or value.",
-                    "field",
-                )
-            elif (
-                getattr(statement, "decorator_list", None) and "abstractmethod" not in ast.unparse(statement)
-            ) or not above:
-                continue
-            elif any(
-                "abstractmethod" in ast.unparse(each)
-                for base in above
-                for each in base.node.body
-                if defined_by(each) == defined_by(statement)
-            ):
-                yield warning(
-                    home,
-                    statement,
-                    "This implements an abstract method, so the class could no longer be made.",
-                    "abstract",
-                )
+            yield from _needed_by_class(inference, Class(home, holder), statement)
+
+
+def _needed_by_class(inference: Inference, cls: Class, member: ast.stmt) -> Iterator[Use]:
+    classes = inference.classes
+    if not isinstance(member, FunctionNode) and (classes.has_fields(cls) or classes.is_enum(cls)):
+        reason = "This is a field or a member, which callers may give by position or value."
+        yield warning(cls.module, member, reason, "field")
+    inherited = (each for base in classes.ancestry(cls).order[1:] for each in base.node.body)
+    if any(_is_abstract(each) and defined_by(each) == defined_by(member) for each in inherited):
+        reason = "This implements an abstract method, so the class could no longer be made."
+        yield warning(cls.module, member, reason, "abstract")
+
+
+def _is_abstract(statement: ast.stmt) -> bool:
+    return isinstance(statement, FunctionNode) and "abstractmethod" in decorator_names(statement)
 
 
 def _changes(
@@ -167,31 +132,18 @@ def _changes(
     statements: Sequence[ast.stmt],
     mentions: Sequence[Use],
 ) -> Changes:
-    draft, words = Draft(inference.project), [name.rpartition(".")[2] for name in names]
+    project, words = inference.project, [name.rpartition(".")[2] for name in names]
+    draft = Draft(project)
     imports = Imports(draft)
     by_holder: dict[ast.AST, list[ast.stmt]] = defaultdict(list)
     for statement in statements:
         by_holder[home.parent(statement) or home.source.tree].append(statement)
-    draft.edit(
-        home.path,
-        (
-            edit
-            for holder, going in by_holder.items()
-            for edit in removals(home.source, block_of(holder, going[0]), going)
-        ),
-    )
+    edits = (removals(home.source, block_of(holder, going[0]), going) for holder, going in by_holder.items())
+    draft.edit(home.path, chain.from_iterable(edits))
     remove_mentions(imports, mentions, words)
     drop_imports_of(imports, inference, home, statements)
     changes, after = draft.finished([SAME_MEANING], words)
-    spelling = {
-        path
-        for word in words
-        for path in inference.project.paths_spelling(word)
-        if inference.project.is_python(path) and inference.project.module(path)
-    }
-    check_deleted(
-        Comparison(inference.project, after, {*draft.paths, *spelling}, words),
-        home.path,
-        [name.rpartition(".")[::2] for name in names],
-    )
+    compared = {*draft.paths, *filter(project.module, code_paths_spelling(project, words))}
+    deleted = [name.rpartition(".")[::2] for name in names]
+    check_deleted(Comparison(project, after, compared, words), home.path, deleted)
     return replace(changes, new_names=tuple(words))

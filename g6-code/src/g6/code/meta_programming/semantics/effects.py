@@ -34,20 +34,14 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_PURE_MODULES = _names(
-    "abc array base64 binascii bisect calendar codecs collections contextlib contextvars copy "
-    "dataclasses decimal "
-    "enum fnmatch fractions functools hashlib html http inspect ipaddress itertools math numbers operator "
-    "posixpath re statistics string struct textwrap types typing typing_extensions unicodedata uuid "
-    "weakref zlib"
-)
 _PURE = _names(
-    "datetime.date datetime.datetime datetime.time datetime.timedelta datetime.timezone io.BytesIO "
-    "io.StringIO "
-    "json.dumps json.loads logging.getLogger os.path.abspath os.path.basename os.path.dirname os.path.join "
-    "os.path.splitext pathlib.Path pathlib.PurePath threading.Lock threading.RLock threading.local "
-    "urllib.parse "
-    "attr attrs pydantic"
+    """abc array attr attrs base64 binascii bisect calendar codecs collections contextlib contextvars copy
+    dataclasses datetime.date datetime.datetime datetime.time datetime.timedelta datetime.timezone decimal
+    enum fnmatch fractions functools hashlib html http inspect io.BytesIO io.StringIO ipaddress itertools
+    json.dumps json.loads logging.getLogger math numbers operator os.path.abspath os.path.basename
+    os.path.dirname os.path.join os.path.splitext pathlib.Path pathlib.PurePath posixpath pydantic re
+    statistics string struct textwrap threading.Lock threading.RLock threading.local types typing
+    typing_extensions unicodedata urllib.parse uuid weakref zlib"""
 )
 _READING = _names(
     "os.environ.get os.getenv os.getcwd os.path time.time time.monotonic platform sys.getsizeof"
@@ -57,14 +51,14 @@ _ACTING = _names(
     "atexit logging os random shutil signal subprocess sys warnings uuid.uuid1 uuid.uuid4 bisect.insort"
 )
 _READING_METHODS = _names(
-    "copy count decode difference encode endswith find findall format fullmatch get group groups index "
-    "intersection isdigit items join keys lower lstrip match partition replace rpartition rsplit rstrip "
-    "search "
-    "split splitlines startswith strip sub title union upper values"
+    """copy count decode difference encode endswith find findall format fullmatch get group groups index
+    intersection isdigit items join keys lower lstrip match partition replace rpartition rsplit rstrip
+    search split splitlines startswith strip sub title union upper values"""
 )
 _MUTATORS = _names(
     "add append clear discard extend insert pop popitem remove reverse setdefault sort update write"
 )
+_PLAIN_DECORATORS = _names("cache classmethod lru_cache overload staticmethod")
 _CHANGING = ("os.environ", "sys.", "django.conf.settings")
 _DEEPEST_CALL = 6
 
@@ -138,6 +132,9 @@ class Effects:
                 return Effect.NONE if self._is_fixed(module, node.value) else Effect.READS
             case ast.Attribute() | ast.Subscript():
                 return self._of_changing(module, node.value)
+            case ast.AugAssign(target=ast.Name() as target, value=value) if not is_immutable_literal(value):
+                # `items += more` changes a list in place, for all that hold it.
+                return min(self._of_changing(module, target), Effect.MAY_ACT)
             case ast.Call():
                 return max(
                     self._of_call(module, node.func), self._of_using(module, [*node.args, *node.keywords])
@@ -182,6 +179,25 @@ class Effects:
                 if isinstance(part, ast.expr)
             )
         return isinstance(node, ast.Constant) or self._is_fixed(module, node)
+
+    def listings_of(self, cls: Class) -> list[tuple[Module, ast.Attribute]]:
+        """Each `__subclasses__` in the project that may give the class."""
+        bases = self.inference.classes.ancestry(cls).order[1:]
+        listings = []
+        for module in self.inference.project.code_spelling("__subclasses__") if bases else ():
+            for node in module.find(ast.Attribute, "__subclasses__"):
+                owners = self.inference.infer(module, node.value)
+                may_be_base = not is_known(owners) or any(
+                    getattr(each, "cls", None) in bases for each in owners
+                )
+                if node.attr == "__subclasses__" and may_be_base:
+                    listings.append((module, node))
+        return listings
+
+    def first_act(self, module: Module, statements: Iterable[ast.stmt]) -> ast.stmt | None:
+        """The first top-level statement whose effect is felt beyond its module's own values."""
+        acting = (each for each in statements if _may_reach_outside(each))
+        return next((each for each in acting if self.of(module, each) is Effect.ACTS), None)
 
     def _of_using(self, module: Module, operands: Iterable[ast.AST]) -> Effect:
         """An operator or a pure function looks inside its operands, which other code may change."""
@@ -240,13 +256,7 @@ class Effects:
     def _of_callee(self, callee: Value) -> Effect:
         match callee:
             case Function(module, node):
-                is_wrapped = decorator_names(node) - {
-                    "staticmethod",
-                    "classmethod",
-                    "overload",
-                    "cache",
-                    "lru_cache",
-                }
+                is_wrapped = decorator_names(node) - _PLAIN_DECORATORS
                 return max(self._of_body(module, node), Effect.MAY_ACT if is_wrapped else Effect.NONE)
             case ClassObject(cls) | FieldsConstructor(cls):
                 return self._of_hooks(cls, ("__new__", "__init__", "__post_init__"), ("__call__",))
@@ -261,7 +271,7 @@ class Effects:
                 worst = max(worst, self._of_decorating(module, decorator))
         if isinstance(node, ast.ClassDef):
             hooks = self._of_hooks(Class(module, node), ("__init_subclass__",), ("__new__", "__init__"))
-            worst = max(worst, hooks)
+            worst = max(worst, hooks, Effect.MAY_ACT if self.listings_of(Class(module, node)) else worst)
         return worst
 
     def _of_decorating(self, module: Module, decorator: ast.expr) -> Effect:
@@ -293,6 +303,25 @@ class Effects:
         return self._of_calling[function]
 
 
+def filled_name(statement: ast.stmt) -> str | None:
+    """`TABLE` for `TABLE["key"] = 1`, `TABLE.size = 1` and `TABLE.append(1)`."""
+    match statement:
+        case ast.Assign(
+            targets=[ast.Subscript(value=ast.Name(id=name)) | ast.Attribute(value=ast.Name(id=name))]
+        ):
+            return name
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr=method))):
+            return name if method in ("add", "append", "extend", "setdefault", "update") else None
+    return None
+
+
+def _may_reach_outside(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr) and filled_name(statement):
+        return False
+    has_call = any(isinstance(node, ast.Call) for node in evaluated(statement))
+    return has_call or bool(getattr(statement, "decorator_list", None))
+
+
 def is_set_elsewhere(binding: Binding) -> bool:
     """Whether another scope assigns the variable, by `global` or `nonlocal`."""
     return any(found.scope is not binding.scope for found in binding.definitions)
@@ -315,11 +344,7 @@ def _of_library(dotted: str) -> Effect:
     if parts[-1] in ("now", "today", "utcnow"):
         return Effect.READS
     for start in (".".join(parts[:length]) for length in range(len(parts), 0, -1)):
-        for listed, effect in (
-            (_PURE | _PURE_MODULES, Effect.NONE),
-            (_READING, Effect.READS),
-            (_ACTING, Effect.ACTS),
-        ):
+        for listed, effect in ((_PURE, Effect.NONE), (_READING, Effect.READS), (_ACTING, Effect.ACTS)):
             if start in listed:
                 return effect
     return Effect.MAY_ACT

@@ -15,7 +15,9 @@ from g6.code.meta_programming.workspace.doctests import doctests_spelling
 from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
 from g6.code.meta_programming.workspace.layout import stem_of
 from g6.code.meta_programming.workspace.modules import STAR_IMPORT, Module, last_name, string_value
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
+_STAR_IMPORT = re.compile(STAR_IMPORT.encode())
 Way = Literal[
     "import",  # from shop import price
     "star",  # from shop import *
@@ -45,28 +47,32 @@ class Access:
 
 def accesses(inference: Inference, owner: Module, names: Collection[str]) -> list[Access]:
     project, stem = inference.project, stem_of(owner.path)
-    word = posixpath.basename(stem) or project.root.name
-    # Only a package's own modules can import it without spelling its name.
-    near = {*project.paths_spelling(word), *(path for path in project.python if _is_inside(path, stem))}
+    word, near = _spelling_of(project, stem)
     found: list[Access] = []
     for name in names:
-        paths = [path for path in project.paths_containing([name], sorted(near)) if path != owner.path]
+        paths = [path for path in project.paths_containing([name], near) if path != owner.path]
         for module in _code_in(inference, paths, name):
             found += _in_code(inference, stem, module, name)
-        for module in project.modules(
-            project.paths_containing([f"{word}.{name}", f"{word}:{name}"], sorted(near))
-        ):
+        for module in project.modules(project.paths_containing([f"{word}.{name}", f"{word}:{name}"], near)):
             found += _in_text(inference, stem, module, word, name)
-    for module in project.modules(
-        project.paths_where(re.compile(STAR_IMPORT.encode()).search, sorted(near & set(project.python)))
-    ):
-        for statement in module.scopes_for().star_imports:
-            if imported_stem(project, module, statement) == stem:
-                carried = [name for name in names if star_exports(owner, name)]
-                found += [
-                    Access(module, name, "star", statement, module.extent(statement)) for name in carried
-                ]
+    for module, star in star_importers(project, stem):
+        carried = (name for name in names if star_exports(owner, name))
+        found += (Access(module, name, "star", star, module.extent(star)) for name in carried)
     return found
+
+
+def star_importers(project: Snapshot, stem: str) -> Iterator[tuple[Module, ast.ImportFrom]]:
+    code = filter(project.is_python, _spelling_of(project, stem)[1])
+    for module in project.modules(project.paths_where(_STAR_IMPORT.search, code)):
+        stars = module.scopes_for().star_imports
+        yield from ((module, star) for star in stars if imported_stem(project, module, star) == stem)
+
+
+def _spelling_of(project: Snapshot, stem: str) -> tuple[str, list[str]]:
+    """The module's last name, and the files that may import it: those that spell it, and its own."""
+    word = posixpath.basename(stem) or project.root.name
+    inside = (path for path in project.python if _is_inside(path, stem))
+    return word, sorted({*project.paths_spelling(word), *inside})
 
 
 def is_package(path: str) -> bool:

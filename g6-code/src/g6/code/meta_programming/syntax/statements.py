@@ -167,3 +167,10 @@ def _is_comment(source: Source, line: int) -> bool:
 
 def _start_of(source: Source, line: int) -> int:
     return source.line_starts[line - 1] if line <= len(source.line_starts) else len(source.text)
+
+
+def has_lazy_annotations(source: Source) -> bool:
+    futures = (
+        each for each in source.tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__"
+    )
+    return any(alias.name == "annotations" for each in futures for alias in each.names)

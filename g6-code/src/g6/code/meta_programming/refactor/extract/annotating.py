@@ -8,7 +8,7 @@ from g6.code.meta_programming.refactor.extract.plan import Plan
 from g6.code.meta_programming.refactor.extract.variable_types import VariableTypes, is_typed
 from g6.code.meta_programming.syntax.scopes import Scopes, is_builtin
 from g6.code.meta_programming.syntax.source import Source
-from g6.code.meta_programming.syntax.statements import is_text, own_lines
+from g6.code.meta_programming.syntax.statements import has_lazy_annotations, is_text, own_lines
 from g6.code.meta_programming.syntax.text_edits import TextEdit
 
 _UNKNOWN = "\0"
@@ -36,10 +36,7 @@ def annotate(source: Source, plan: Plan, scopes: Scopes) -> Annotations | None:
     else:
         returns = f"tuple[{', '.join(results)}]" if len(results) > 1 else "".join(results) or "None"
     spelled, added = _any_in(source)
-    is_lazy = any(
-        getattr(each, "module", "") == "__future__" and "annotations" in ast.unparse(each)
-        for each in source.tree.body
-    )
+    is_lazy = has_lazy_annotations(source)
 
     def written(text: str) -> str:
         # The function stands above its class, and above whatever the host was the first to name.

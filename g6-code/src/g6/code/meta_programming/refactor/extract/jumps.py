@@ -52,7 +52,8 @@ def report_edits(source: Source, jumps: Jumps) -> Iterator[TextEdit]:
         start, end = source.span(jump)
         if isinstance(jump, ast.Return) and jump.value:
             is_bare = isinstance(jump.value, ast.Tuple)
-            yield TextEdit(start + len("return"), start + len("return"), f' "return",{" (" * is_bare}')
+            value = source.text[start:end].removeprefix("return").lstrip(" ")
+            yield TextEdit(start, end - len(value), f'return "return", {"(" * is_bare}')
             yield TextEdit(end, end, ")" * is_bare + rest)
         else:
             yield TextEdit(start, end, f'return "{_word(jump)}", None{rest}')

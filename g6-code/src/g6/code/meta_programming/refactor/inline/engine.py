@@ -15,8 +15,11 @@ from g6.code.meta_programming.refactor.editing.draft import Draft
 from g6.code.meta_programming.refactor.editing.imports import Import, Imports
 from g6.code.meta_programming.refactor.editing.removing import (
     drop_imports_of,
+    is_in_prose,
     is_mention,
     offered_outside,
+    read_by_python,
+    reads_of_alias,
     remove_mentions,
 )
 from g6.code.meta_programming.refactor.import_order import ImportOrders
@@ -31,7 +34,6 @@ from g6.code.meta_programming.semantics.references import Target, find_reference
 from g6.code.meta_programming.semantics.search.uses import Findings, Use
 from g6.code.meta_programming.syntax.statements import block_of, removals, with_newlines
 from g6.code.meta_programming.syntax.text_edits import Splicer, TextEdit
-from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
 from g6.code.meta_programming.workspace.layout import stem_of
 from g6.code.meta_programming.workspace.modules import Module
 from g6.code.meta_programming.workspace.snapshot import Snapshot
@@ -47,31 +49,24 @@ def propose_inlining(project: Snapshot, target: Target) -> Proposal:
     reads, mentions, notes = [], [], list(findings.remarks)
     doubted = [replace(use, form="warning") for use in findings.uncertain()]
     for use in findings.certain():
-        if use.module.host is use.module and use.module.path.endswith(PROSE_SUFFIXES):
+        module = use.module
+        if is_in_prose(use):
             notes.append(use)
         elif is_mention(use):
             mentions.append(use)
             reads += _reads_of_alias(use)
-        elif (
-            role_of(use) in ("read", "call")
-            and isinstance(use.node, ast.expr)
-            and use.module.host is use.module
-            and not use.module.is_quoted(use.node)
-        ):
+        elif role_of(use) in ("read", "call") and _is_plain_code(use):
             reads.append(use)
-        elif use.module.statement_of(use.node or definition) is not definition or use.module is not home:
-            raise refusal(
-                "not_replaceable",
-                f"The use at {use.id} is not an expression that can be replaced.",
-                "Change it first.",
-            )
+        elif module is not home or module.statement_of(use.node or definition) is not definition:
+            message = f"The use at {use.id} is not an expression that can be replaced."
+            raise refusal("not_replaceable", message, "Change it first.")
     job = _Inlining(inference, home, definition, target.word, reads, mentions)
     return Proposal(
         subject=findings.symbol,
         summary=f"Inline `{target.word}`",
         word=target.word,
         certain=findings.certain(),
-        doubted=[*doubted, *offered_outside(mentions)],
+        doubted=[*doubted, *offered_outside(mentions), *read_by_python(home, [target.word])],
         notes=notes,
         make_changes=lambda _: job.changes(),
     )
@@ -85,32 +80,33 @@ def _only_definition(findings: Findings) -> tuple[Module, ast.stmt]:
             "not_single", f"The {findings.symbol} gets a value at {places}, and must get exactly one."
         )
     module, node = setting[0].module, setting[0].node
-    statement = module.statement_of(node or module.source.tree)
-    is_assigned = (
-        isinstance(statement, Assignment)
-        and statement.value
-        and [node] == getattr(statement, "targets", [getattr(statement, "target", None)])
+    match module.statement_of(node or module.source.tree):
+        case ast.FunctionDef() as function if function is node:
+            return module, function
+        case (
+            ast.Assign(targets=[ast.Name() as name])
+            | ast.AnnAssign(target=ast.Name() as name, value=ast.expr())
+        ):
+            statement = module.parent(name)
+            if name is node and isinstance(statement, Assignment):
+                return module, statement
+    raise refusal("not_inlinable", f"The {findings.symbol} is not a plain assignment, nor a plain `def`.")
+
+
+def _is_plain_code(use: Use) -> bool:
+    return (
+        isinstance(use.node, ast.expr)
+        and use.module.host is use.module
+        and not use.module.is_quoted(use.node)
     )
-    is_variable = (
-        is_assigned and isinstance(node, ast.Name) and not isinstance(module.parent(statement), ast.ClassDef)
-    )
-    if not (is_variable or isinstance(node, ast.FunctionDef)) or not isinstance(statement, ast.stmt):
-        raise refusal(
-            "not_inlinable",
-            f"The {findings.symbol} is not a plain assignment to a variable, nor a plain `def`.",
-        )
-    return module, statement
 
 
 def _reads_of_alias(use: Use) -> list[Use]:
-    if not isinstance(use.node, ast.alias) or use.node.asname in (None, use.node.name):
-        return []
-    found = use.module.scopes.occurrence_of(use.node)
-    if found is None or found.binding is None or len(found.binding.definitions) > 1:
-        raise refusal("not_single", f"`{use.node.asname}`, imported at {use.id}, gets other values too.")
-    return [
-        Use(use.module, each.span, "use", each.node) for each in found.binding.occurrences if not each.binds
-    ]
+    reads = reads_of_alias(use)
+    found = use.module.scopes.occurrence_of(use.node) if reads and use.node else None
+    if found and found.binding and len(found.binding.definitions) > 1:
+        raise refusal("not_single", f"`{found.name}`, imported at {use.id}, gets other values too.")
+    return reads
 
 
 class _Inlining:
@@ -146,7 +142,9 @@ class _Inlining:
         imports = Imports(draft, [home])
         block = block_of(home.parent(self.definition) or home.source.tree, self.definition)
         # A comment above a local variable is about the code there, which stays.
-        is_own_comment = isinstance(self.definition, ast.FunctionDef) or block is home.source.tree.body
+        is_own_comment = isinstance(self.definition, ast.FunctionDef) or not home.function_around(
+            self.definition
+        )
         for module, splicer in self.splicers.items():
             draft.edit(
                 module.path,
@@ -176,18 +174,10 @@ class _Inlining:
     def _removal(self, block: list[ast.stmt], with_comments: bool) -> list[TextEdit]:
         source = self.home.source
         edits = list(removals(source, block, [self.definition], with_comments))
-        remark = (
-            source.text[source.span(self.definition).end : edits[0].end].strip().partition("\n")[0].strip()
-        )
-        if with_comments or not remark.startswith("#"):
+        start, end = source.span(self.definition)
+        if with_comments or not source.text[end : edits[0].end].lstrip(" \t").startswith("#"):
             return edits
-        return [
-            TextEdit(
-                source.span(self.definition).start,
-                source.text.index("#", source.span(self.definition).end),
-                "",
-            )
-        ]
+        return [TextEdit(start, source.text.index("#", end), "")]
 
     def _copy_value(self, statement: Assignment) -> None:
         home, value = self.home, statement.value
@@ -196,15 +186,6 @@ class _Inlining:
         for use in self.reads:
             module, node = use.module, use.node
             assert isinstance(node, ast.expr)
-            if isinstance(module.parent(node), ast.pattern) or (
-                isinstance(parent := module.parent(node), ast.Compare)
-                and isinstance(value, ast.Constant | ast.Tuple | ast.BinOp)
-                and getattr(value, "value", 0) not in (None, True, False)
-                and any(isinstance(op, ast.Is | ast.IsNot) for op in parent.ops)
-            ):
-                raise refusal(
-                    "not_replaceable", f"The use at {use.id} is a pattern, or is compared by identity."
-                )
             self.wanted[module] += imports_for(self.inference, home, free_names(home, value), module, node)
             text = with_newlines(fitted(home.source.segment(value), module, node), module.source.newline)
             self.splicers[module].add(TextEdit(*module.source.span(node), text))

@@ -144,23 +144,22 @@ class Inlinable:
     def _can_stand_in(self, name: str, owner: Module, node: ast.expr) -> bool:
         """Whether the argument's text can replace every use of the parameter."""
         uses = self.scope.bindings[name].occurrences
-        inner = {
-            each
+        inner = [
+            scope
             for scope in self.home.scopes.scopes
-            if scope is not self.scope and self.scope in scope.outward()
-            for each in scope.bindings
-        }
-        is_captured = any(getattr(part, "id", None) in inner for part in ast.walk(node))
-        is_deferred = any(
-            scope.kind == "lambda" or isinstance(scope.node, ast.GeneratorExp)
-            for each in uses
-            for scope in each.scope.outward()
-            if self.scope in scope.outward()
-        )
+            if self.scope in scope.outward() and scope is not self.scope
+        ]
+        names = [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
+        is_captured = any(name in scope.bindings for name in names for scope in inner)
+        around = {scope for each in uses for scope in each.scope.outward() if scope in inner}
+        is_put_off = any(isinstance(scope.node, ast.Lambda | ast.GeneratorExp) for scope in around)
+        # A comprehension does not see the names of a class around it.
+        is_out_of_reach = bool(around and names) and scope_at(owner, node).kind == "class"
+        is_only_read = all(each.role in ("load", "parameter") for each in uses)
         return (
-            not is_captured
-            and all(each.role in ("load", "parameter") for each in uses)
-            and (not is_deferred or is_immutable_literal(node))
+            is_only_read
+            and not (is_captured or is_out_of_reach)
+            and (not is_put_off or is_immutable_literal(node))
         )
 
     def _keeps_order(self, module: Module, arguments: Mapping[str, tuple[Module, ast.expr]]) -> bool:
@@ -214,7 +213,7 @@ class Inlinable:
             is_whole
             and isinstance(statement, ast.stmt)
             and stands_alone(source, statement)
-            and scope.kind == "function"
+            and scope.kind in ("function", "module")
             and module.host is module
         ):
             message = (
@@ -224,7 +223,7 @@ class Inlinable:
             raise refusal(
                 "evaluations",
                 message,
-                "Make the call a statement or an assignment of its own, in a function.",
+                "Make the call a statement or an assignment of its own.",
             )
         if any(
             isinstance(part, ast.Lambda | ast.GeneratorExp) for part in ast.walk(self.node)
@@ -280,12 +279,7 @@ class Inlinable:
         body = Splicer(self.home.source.text)
         for found in self._locals_in(span):
             if found.name in arguments and isinstance(found.node, ast.expr):
-                body.add(
-                    TextEdit(
-                        *found.span,
-                        fitted(texts[found.name], self.home, found.node),
-                    )
-                )
+                body.add(TextEdit(*found.span, fitted(texts[found.name], self.home, found.node)))
             else:
                 body.add(TextEdit(*found.span, renamed[found.name]))
         return body.text(span)
@@ -299,10 +293,10 @@ class Inlinable:
         )
 
     def _fresh(self, name: str, module: Module, call: ast.Call) -> str:
-        function = module.function_around(call)
-        assert function is not None
+        function = module.function_around(call) or module.source.tree
+        others = set(ast.walk(function)) - set(ast.walk(self.node))
         spelled = {
-            *(getattr(part, field, None) for part in ast.walk(function) for field in ("id", "arg", "name")),
+            *(getattr(part, field, None) for part in others for field in ("id", "arg", "name", "asname")),
             *(found.name for found in self.reads),
         }
         options = (name, *(f"{name}_{number}" for number in range(2, 1000)))

@@ -102,8 +102,12 @@ def is_free(effects: Effects, module: Module, node: ast.expr) -> bool:
 def disturbs(effects: Effects, effect: Effect, module: Module, step: ast.AST) -> bool:
     """Whether it may matter that this one step now comes before something of that effect."""
     parent = module.parent(step) if hasattr(step, "lineno") else None
-    is_method = isinstance(step, ast.Attribute) and isinstance(parent, ast.Call) and parent.func is step
-    return not is_method and conflict(effect, effects.of_step(module, step))
+    if isinstance(step, ast.Attribute) and isinstance(parent, ast.Call) and parent.func is step:
+        # Looking a method up gives the same at any time, unless the module assigns one of that name.
+        namesakes = (each for each in module.find(ast.Attribute, step.attr) if each.attr == step.attr)
+        if all(isinstance(each.ctx, ast.Load) for each in namesakes):
+            return False
+    return conflict(effect, effects.of_step(module, step))
 
 
 def _imports_of(inference: Inference, home: Module, found: Occurrence) -> list[Import]:

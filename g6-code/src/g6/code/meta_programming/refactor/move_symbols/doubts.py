@@ -1,16 +1,22 @@
 """What may still depend on where a definition lives."""
 
 import ast
+import posixpath
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
+from g6.code.meta_programming.refactor.editing.module_names import ModuleNames
+from g6.code.meta_programming.refactor.move_symbols.carrying import brings_lazy_annotations
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
 from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.module_access import Access
 from g6.code.meta_programming.semantics.references import Target, find_references
 from g6.code.meta_programming.semantics.search.uses import Use, warning
+from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.statements import has_lazy_annotations
 from g6.code.meta_programming.workspace.modules import last_name
 
 _ABOUT_THE_MODULE = frozenset(
@@ -27,13 +33,11 @@ def patched_globals(plan: Plan, found: Sequence[Access]) -> Iterator[Use]:
     for access in found:
         if access.way in ("write", "lookup") or (access.way == "dotted_string" and not _goes_deeper(access)):
             reason = (
-                f"This may replace `{access.name}` in {plan.source.path}, which the moved code will no "
-                "longer "
-                f"see: it reads the one in {plan.target}."
+                f"This may replace `{access.name}` in {plan.source.path}, but the moved code will read "
+                f"the one in {plan.target}."
             )
-            yield replace(as_use(access, "patched_global"), form="warning").doubted(
-                reason, group=f"patches of {access.name}"
-            )
+            use = replace(as_use(access, "patched_global"), form="warning")
+            yield use.doubted(reason, group=f"patches of {access.name}")
 
 
 def replaced_names(plan: Plan, access: Access, is_kept: bool) -> Use | None:
@@ -56,30 +60,87 @@ def replaced_names(plan: Plan, access: Access, is_kept: bool) -> Use | None:
 def own_location(plan: Plan) -> Iterator[tuple[Use, bool]]:
     """Each read of the module's own name or file in the moved code, and whether it holds the edit."""
     source = plan.source
-    is_same_folder = plan.target.rpartition("/")[0] == source.path.rpartition("/")[0]
+    is_same_folder = posixpath.dirname(plan.target) == posixpath.dirname(source.path)
     for name in _ABOUT_THE_MODULE & plan.reads.keys():
         for found in plan.reads[name]:
-            parent = source.parent(found.node)
-            is_harmless = last_name(parent) == "getLogger" or (
-                is_same_folder
-                and (name == "__package__" or (name == "__file__" and _only_folder(plan, found.node)))
+            is_about_folder = name == "__package__" or (name == "__file__" and _only_folder(plan, found.node))
+            is_harmless = last_name(source.parent(found.node)) == "getLogger" or (
+                is_same_folder and is_about_folder
             )
-            reason = f"`{name}` will describe {plan.target}."
-            yield warning(source, found.node, reason, "own_location"), not is_harmless
+            yield (
+                warning(source, found.node, f"`{name}` will describe {plan.target}.", "own_location"),
+                not is_harmless,
+            )
     for found in plan.top.occurrences(plan.staying):
         if found.name == "globals" and found.binding is None and plan.still_used != plan.names:
             yield warning(source, found.node, "`globals()` will no longer have the moved names."), True
-    for index in plan.indexes:
-        for node in ast.walk(plan.top.body[index]):
-            if (
-                isinstance(node, ast.Call)
-                and last_name(node) in ("eval", "exec")
-                and isinstance(node.func, ast.Name)
+    for node in (node for index in plan.indexes for node in ast.walk(plan.top.body[index])):
+        match node:
+            case ast.Call(func=ast.Name(id="eval" | "exec"), args=args):
+                reason = f"This code may use names that {plan.target} does not have."
+                yield warning(source, node, reason), len(args) < 2
+
+
+def reads_of_home(inference: Inference, plan: Plan) -> Iterator[Use]:
+    """Each `__module__` that is read from a moved function or class, or from one of its objects."""
+    moved = {plan.top.body[index] for index in plan.indexes}
+    for module in plan.project.modules_naming(set(plan.names), b"__module__"):
+        for node in (node for node in module.find(ast.Attribute, "__module__") if node.attr == "__module__"):
+            owners = (getattr(each, "cls", each) for each in inference.infer(module, node.value))
+            if isinstance(node.ctx, ast.Load) and any(
+                getattr(each, "node", None) in moved for each in owners
             ):
-                yield (
-                    warning(source, node, f"This code may use names that {plan.target} does not have."),
-                    len(node.args) < 2,
-                )
+                yield warning(module, node, f"This will name the module of {plan.target}.", "own_location")
+
+
+def annotations_as_text(plan: Plan) -> Iterator[tuple[Use, bool]]:
+    """Where only one of the modules puts annotations off. It holds the edit if `__annotations__` is read."""
+    target = plan.project.module(plan.target) if plan.target in plan.project.blobs else None
+    if target is None or not plan.annotations:
+        return
+    if brings_lazy_annotations(plan):
+        reason = (
+            f"This needs `from __future__ import annotations`, which makes text of those in {plan.target}."
+        )
+    elif has_lazy_annotations(target.source) and not has_lazy_annotations(plan.source.source):
+        reason = f"{plan.target} has `from __future__ import annotations`, which makes text of this."
+    else:
+        return
+    readers = plan.project.modules_naming(
+        {posixpath.basename(plan.new_home), *plan.names}, b"__annotations__"
+    )
+    yield warning(plan.source, plan.annotations[0], reason, "annotation"), bool(readers)
+
+
+def in_stubs(plan: Plan) -> Iterator[Use]:
+    project = plan.project
+    for stub in project.modules(
+        path for path in project.layout.files(plan.old_home) if path.endswith(".pyi")
+    ):
+        for binding in filter(None, map(stub.global_named, plan.names)):
+            reason = "This stub declares it here, and must be changed by hand."
+            yield warning(stub, binding.definitions[0].node, reason, "stub", "contract")
+    for path in (path for path in project.layout.files(plan.new_home) if path.endswith(".pyi")):
+        reason = f"A type checker will look for this in {path}, which must be changed by hand."
+        yield warning(plan.source, plan.top.body[plan.indexes[0]], reason, "stub", "contract")
+
+
+def mentions_of_module(plan: Plan) -> Iterator[Use]:
+    """The strings and the text that may name the old module, for a move that removes it."""
+    project, word = plan.project, posixpath.basename(plan.old_home)
+    dotted = ModuleNames(project.layout, []).absolute(plan.source, plan.old_home) or ""
+    spelled = re.compile(rf"(?<![\w.])(?:{re.escape(dotted)}|(?:\w+/)*{re.escape(word)}\.py)(?![\w.:])")
+    reason = f"This may name {plan.source.path}, which the move empties and removes."
+    for module in project.modules(path for path in project.paths_spelling(word) if path != plan.source.path):
+        is_code, text = project.is_python(module.path), module.source.text
+        spans = (
+            [module.extent(node) for node, _ in module.strings_spelling(word)]
+            if is_code
+            else [(0, len(text))]
+        )
+        for found in (found for span in spans for found in spelled.finditer(text, *span)):
+            if is_code or "." in found[0]:
+                yield Use(module, Span(*found.span()), "dotted_string", form="warning").doubted(reason)
 
 
 def lookups_by_name(

@@ -1,8 +1,7 @@
 """Proposes moving definitions to another module."""
 
 import posixpath
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -12,10 +11,16 @@ from g6.code.meta_programming.checks.moved_symbols import check_moved
 from g6.code.meta_programming.refactor.editing.draft import Draft
 from g6.code.meta_programming.refactor.editing.exports import export, start_exports, unexport
 from g6.code.meta_programming.refactor.editing.imports import Import, Imports
+from g6.code.meta_programming.refactor.editing.removing import (
+    code_paths_spelling,
+    drop_idle_imports,
+    read_by_python,
+)
 from g6.code.meta_programming.refactor.import_order import IMPORT_ORDER
 from g6.code.meta_programming.refactor.mentions import is_history, picked
 from g6.code.meta_programming.refactor.move_symbols import doubts
-from g6.code.meta_programming.refactor.move_symbols.carrying import carry, refuse_clashes
+from g6.code.meta_programming.refactor.move_symbols.carrying import carry
+from g6.code.meta_programming.refactor.move_symbols.clashes import refuse_clashes
 from g6.code.meta_programming.refactor.move_symbols.cycles import settle_cycles
 from g6.code.meta_programming.refactor.move_symbols.importers import imports_of_module, redirect
 from g6.code.meta_programming.refactor.move_symbols.order import ImportOrder
@@ -25,9 +30,8 @@ from g6.code.meta_programming.refactor.refusing import quoted
 from g6.code.meta_programming.semantics.effects import Effects
 from g6.code.meta_programming.semantics.exports import lists_in_all, star_exports
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.module_access import accesses, is_package
+from g6.code.meta_programming.semantics.module_access import accesses, is_package, star_importers
 from g6.code.meta_programming.semantics.search.uses import Use, warning
-from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
 from g6.code.meta_programming.workspace.layout import folders_above, join
 from g6.code.meta_programming.workspace.snapshot import Snapshot
@@ -63,9 +67,7 @@ def propose_moving_symbols(project: Snapshot, request: MoveRequest) -> Proposal:
         doubted=doubted,
         notes=notes,
         make_changes=lambda accepted: move.changes([*certain, *accepted]),
-        also_read=sorted(
-            {path for name in plan.names for path in project.paths_spelling(name) if project.is_python(path)}
-        ),
+        also_read=code_paths_spelling(project, plan.names),
     )
 
 
@@ -102,46 +104,36 @@ class _Move:
         return not any(each.relies_on_it for each in accesses(self.inference, source, imported))
 
     def sorted_uses(self) -> tuple[list[Use], list[Use], list[Use]]:
-        plan, request = self.plan, self.request
-        certain: list[Use] = []
-        notes: list[Use] = []
+        """Those that are certain, those that hold the edit, and those that are only listed."""
+        plan, request, inference = self.plan, self.request, self.inference
+        leaving = [] if request.keeping else [name for name in plan.names if name not in self.kept]
         doubted = [
             *self.order.doubts(),
             *self.order.doubts_of_importers(self.found),
             *doubts.patched_globals(plan, self.found_reads),
-            *self._stubs(),
+            *doubts.in_stubs(plan),
+            *doubts.reads_of_home(inference, plan),
+            *doubts.lookups_by_name(inference, plan, leaving, self.found),
+            *read_by_python(plan.source, plan.names),
         ]
+        certain: list[Use] = []
+        notes: list[Use] = []
         for access in self.found:
             use, is_kept = doubts.as_use(access), access.name in self.kept
+            doubt = doubts.replaced_names(plan, access, is_kept)
             if access.way == "prose":
                 (certain if request.in_docs and not is_history(access.module.path) else notes).append(use)
             elif access.module.host is not access.module:
-                doubted += (
-                    []
-                    if is_kept
-                    else [
-                        warning(
-                            access.module, access.node, "This doctest must be changed by hand.", "doctest"
-                        )
-                    ]
-                    if access.node
-                    else []
-                )
-            elif (doubt := doubts.replaced_names(plan, access, is_kept)) and (
-                is_kept or not request.in_strings
-            ):
+                if access.node and not is_kept:
+                    reason = "This doctest must be changed by hand."
+                    doubted.append(warning(access.module, access.node, reason, "doctest"))
+            elif doubt and (is_kept or not request.in_strings):
                 doubted.append(doubt)
             else:
                 certain.append(use)
-        for use, holds in doubts.own_location(plan):
+        for use, holds in (*doubts.own_location(plan), *doubts.annotations_as_text(plan)):
             (doubted if holds else notes).append(use)
-        doubted += doubts.lookups_by_name(
-            self.inference,
-            plan,
-            [name for name in plan.names if name not in self.kept and not request.keeping],
-            self.found,
-        )
-        for use in self._mentions_of_module() if self.merges else ():
+        for use in doubts.mentions_of_module(plan) if self.merges else ():
             (notes if use.module.path.endswith(PROSE_SUFFIXES) else doubted).append(use)
         chosen = picked([use for use in notes if use.kind == "prose"], request.also)
         return [*certain, *chosen], doubted, [use for use in notes if use not in chosen]
@@ -149,9 +141,8 @@ class _Move:
     def changes(self, uses: Sequence[Use]) -> Changes:
         plan, project = self.plan, self.plan.project
         draft = Draft(project, created=_missing_files(plan))
-        imports = Imports(
-            draft, [plan.source, *(each.module for each in self.found if project.is_python(each.module.path))]
-        )
+        importers = [each.module for each in self.found if project.is_python(each.module.path)]
+        imports = Imports(draft, [plan.source, *importers])
         chosen = {(use.module, use.span) for use in uses}
         redirect(
             plan, imports, self.inference, [each for each in self.found if (each.module, each.span) in chosen]
@@ -164,16 +155,10 @@ class _Move:
             self._tidy_source(imports)
         settle_cycles(plan, imports, self.inference, self.request.local_imports)
         changes, after = draft.finished([SAME_MEANING, IMPORT_ORDER], [*plan.names, *plan.reads])
-        starring = (
-            [
-                each.module.path
-                for each in accesses(self.inference, project.require_module(plan.target), plan.names)
-            ]
-            if plan.target in project.blobs
-            else []
+        compared = {*draft.paths, *(module.path for module, _ in star_importers(project, plan.new_home))}
+        check_moved(
+            Comparison(project, after, compared, plan.names), plan.source.path, plan.target, plan.names
         )
-        comparison = Comparison(project, after, {*draft.paths, *starring}, plan.names)
-        check_moved(comparison, plan.source.path, plan.target, plan.names)
         return replace(changes, new_names=tuple(plan.names))
 
     def _export(self, draft: Draft) -> None:
@@ -193,9 +178,11 @@ class _Move:
             unexport(imports.draft, path, plan.names)
         reached = {each.name for each in self.found_reads if each.relies_on_it}
         carried = [need.name for need in plan.needs if not need.is_helper and need.name not in reached]
-        imports.drop_unused(
-            path, [name for name in carried if not is_package(path) or _is_outside(plan, name)]
-        )
+        droppable = [name for name in carried if not is_package(path) or _is_outside(plan, name)]
+        if self.kept:  # The new module now brings what the old one imported for the moved code.
+            imports.drop_unused(path, droppable)
+        else:
+            drop_idle_imports(imports, self.inference, plan.source, droppable)
         # `as` tells linters and type checkers that an import which is not read is meant.
         read = [
             name
@@ -207,54 +194,13 @@ class _Move:
     def _remove_source(self, imports: Imports) -> None:
         draft, plan = imports.draft, self.plan
         for module in plan.project.code_spelling(posixpath.basename(plan.old_home)):
-            if (
-                module.host is module
-                and module is not plan.source
-                and imports_of_module(plan.project, module, plan.old_home)
-            ):
-                names = {
-                    each.name
-                    for each in imports_of_module(plan.project, draft.module(module.path), plan.old_home)
-                }
-                imports.drop_unused(module.path, names)
-        for star in {(each.module.path) for each in self.found if each.way == "star"}:
-            imports.drop_star(star, plan.old_home)
+            is_file = module.host is module and module is not plan.source
+            if is_file and imports_of_module(plan.project, module, plan.old_home):
+                left = imports_of_module(plan.project, draft.module(module.path), plan.old_home)
+                imports.drop_unused(module.path, {each.name for each in left})
+        for path in {each.module.path for each in self.found if each.way == "star"}:
+            imports.drop_star(path, plan.old_home)
         draft.removed.add(plan.source.path)
-
-    def _mentions_of_module(self) -> Iterator[Use]:
-        plan = self.plan
-        word, dotted = (
-            posixpath.basename(plan.old_home),
-            Imports(Draft(plan.project)).names.absolute(plan.source, plan.old_home) or "",
-        )
-        spelled = re.compile(rf"(?<![\w.])(?:{re.escape(dotted)}|(?:\w+/)*{re.escape(word)}\.py)(?![\w.:])")
-        for module in plan.project.modules(plan.project.paths_spelling(word)):
-            is_code = plan.project.is_python(module.path)
-            spans = (
-                [module.extent(node) for node, _ in module.strings_spelling(word)]
-                if is_code
-                else [Span(0, len(module.source.text))]
-            )
-            for found in (found for span in spans for found in spelled.finditer(module.source.text, *span)):
-                if module is not plan.source and ("." in found[0] or is_code):
-                    use = Use(module, Span(*found.span()), "dotted_string", form="warning")
-                    yield use.doubted(
-                        f"This may name {plan.source.path}, which the move empties and removes."
-                    )
-
-    def _stubs(self) -> Iterator[Use]:
-        project = self.plan.project
-        for stub in project.modules(
-            path for path in project.layout.twins(self.plan.source.path) if path.endswith(".pyi")
-        ):
-            for binding in filter(None, map(stub.global_named, self.plan.names)):
-                yield warning(
-                    stub,
-                    binding.definitions[0].node,
-                    "This stub declares it here, and must be changed by hand.",
-                    "stub",
-                    "contract",
-                )
 
 
 def _is_outside(plan: Plan, name: str) -> bool:
@@ -268,11 +214,6 @@ def _missing_files(plan: Plan) -> list[str]:
         return []
     folders = list(folders_above(plan.target))
     new = [folder for folder in folders if not layout.is_folder(folder)]
-    in_package = layout.is_package(folders[len(new)]) or layout.is_package(
-        posixpath.dirname(plan.source.path)
-    )
-    return list(
-        dict.fromkeys(
-            [plan.target, *(join(folder, "__init__.py") for folder in new if in_package and folder != "src")]
-        )
-    )
+    in_package = any(map(layout.is_package, [folders[len(new)], posixpath.dirname(plan.source.path)]))
+    markers = [join(folder, "__init__.py") for folder in new if in_package and folder != "src"]
+    return list(dict.fromkeys([plan.target, *markers]))

@@ -2,12 +2,15 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
 from g6.code.meta_programming.refactor.move_symbols.importers import imports_of_module
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
 from g6.code.meta_programming.refactor.refusing import refusal
-from g6.code.meta_programming.semantics.effects import Effect, Effects, conflict, evaluated
+from g6.code.meta_programming.semantics.effects import Effect, Effects, conflict, filled_name
+from g6.code.meta_programming.semantics.inference.values import Class
 from g6.code.meta_programming.semantics.module_access import Access
 from g6.code.meta_programming.semantics.search.uses import Use, place, warning
 from g6.code.meta_programming.syntax.scopes import is_builtin
@@ -33,26 +36,24 @@ class ImportOrder:
         for index, effect in self._moved.items():
             if effect >= Effect.MAY_ACT and plan.helpers:
                 problem = (
-                    f"no longer run when {plan.source.path} is imported, as it needs `{plan.helpers[0]}` "
-                    "from there"
+                    f"no longer run when {plan.source.path} is imported, as it needs `{plan.helpers[0]}`"
                 )
                 yield self._doubt(index, problem, is_certain=effect is Effect.ACTS)
+            else:
+                yield from islice(self._swaps(index, effect), 1)
+
+    def _swaps(self, index: int, effect: Effect) -> Iterator[Use]:
+        """The statements that stay, change order with this one, and may depend on it or it on them."""
+        plan = self.plan
+        for other in (each for each in plan.staying if (each > index) == bool(plan.helpers)):
+            if not conflict(effect, theirs := self._effect(other)):
                 continue
-            for other in plan.staying:
-                if (other > index) != bool(plan.helpers) or not conflict(
-                    effect, theirs := self._effect(other)
-                ):
-                    continue
-                shared = self._state_read_by(index) & self._state_read_by(other)
-                if shared or max(effect, theirs) is Effect.ACTS:
-                    side = "after" if plan.helpers else "before"
-                    is_certain = min(effect, theirs) is Effect.ACTS or (
-                        bool(shared) and max(effect, theirs) is Effect.ACTS
-                    )
-                    yield self._doubt(
-                        index, f"run {side} the one at {place(plan.source, plan.top.body[other])}", is_certain
-                    )
-                    break
+            share_state = bool(self._state_read_by(index) & self._state_read_by(other))
+            acting = [effect, theirs].count(Effect.ACTS)
+            if share_state or acting:
+                side = "after" if plan.helpers else "before"
+                problem = f"run {side} the one at {place(plan.source, plan.top.body[other])}"
+                yield self._doubt(index, problem, is_certain=share_state + acting > 1)
 
     def doubts_of_importers(self, found: Sequence[Access]) -> Iterator[Use]:
         """An importer now runs the new module, and may no longer run the old."""
@@ -64,17 +65,30 @@ class ImportOrder:
         }
         if plan.target in plan.project.blobs and (importers or plan.still_used):
             target = plan.project.require_module(plan.target)
-            if not all(
-                imports_of_module(plan.project, each, plan.new_home) for each in importers or [plan.source]
-            ):
-                yield from self._first_act(
-                    target, target.source.tree.body, "will now run for those that import the moved code"
-                )
-        if not plan.helpers and any(self._takes_nothing_else(each) for each in importers):
+            users = importers or [plan.source]
+            is_new_to_some = not all(imports_of_module(plan.project, each, plan.new_home) for each in users)
+            if is_new_to_some and (act := self._effects.first_act(target, target.source.tree.body)):
+                yield _acts_on_import(target, act, "will now run for those that import the moved code")
+        if not plan.helpers and any(map(self._takes_nothing_else, importers)):
             staying = [plan.top.body[index] for index in plan.staying]
-            yield from self._first_act(
-                plan.source, staying, "will no longer run for those that import only the moved code"
+            if act := self._effects.first_act(plan.source, staying) or self._first_change_of_moved():
+                problem = "will no longer run for those that import only the moved code"
+                yield _acts_on_import(plan.source, act, problem)
+
+    def _first_change_of_moved(self) -> ast.stmt | None:
+        """A statement that stays and may change what moves, as by adding to it or extending it."""
+        plan = self.plan
+        for index in plan.staying:
+            statement = plan.top.body[index]
+            is_touched = any(
+                each.name in plan.names for each in filter(runs_on_import, plan.top.globals[index])
             )
+            if isinstance(statement, ast.ClassDef):
+                if is_touched and self._effects.listings_of(Class(plan.source, statement)):
+                    return statement
+            elif is_touched and not plan.top.bound_by(index) and self._effect(index) >= Effect.MAY_ACT:
+                return statement
+        return None
 
     def _takes_nothing_else(self, importer: Module) -> bool:
         for found in imports_of_module(self.plan.project, importer, self.plan.old_home):
@@ -95,14 +109,6 @@ class ImportOrder:
                 return False
         return True
 
-    def _first_act(self, module: Module, statements: Sequence[ast.stmt], problem: str) -> Iterator[Use]:
-        for statement in statements:
-            if _reaches_outside(statement) and self._effects.of(module, statement) is Effect.ACTS:
-                yield warning(
-                    module, statement, f"This has an effect on import, and {problem}.", "order_of_effects"
-                )
-                return
-
     def _doubt(self, index: int, problem: str, is_certain: bool) -> Use:
         statement = self.plan.top.body[index]
         message = f"The statement at {place(self.plan.source, statement)} would {problem}"
@@ -115,7 +121,13 @@ class ImportOrder:
         return warning(self.plan.source, statement, f"{message}, which may matter.", "order_of_effects")
 
     def _effect(self, index: int) -> Effect:
-        return self._effects.of(self.plan.source, self.plan.top.body[index])
+        statement: Any = self.plan.top.body[index]
+        parts = [statement]
+        if index in self.plan.indexes and filled_name(statement) in self.plan.names:
+            # Nothing has seen the value yet, so only what is put into it counts.
+            is_call = isinstance(statement, ast.Expr)
+            parts = [*statement.value.args, *statement.value.keywords] if is_call else [statement.value]
+        return max((self._effects.of(self.plan.source, part) for part in parts), default=Effect.NONE)
 
     def _state_read_by(self, index: int) -> set[str]:
         """The variables that it makes or reads on import; functions and classes hold no state of note."""
@@ -134,11 +146,5 @@ class ImportOrder:
         }
 
 
-def _reaches_outside(statement: ast.stmt) -> bool:
-    """Not `TABLE["key"] = 1` or `NAMES.append(1)`, which as a rule only finish the module's own values."""
-    match statement:
-        case ast.Expr(value=ast.Call(func=ast.Attribute(attr="append" | "add" | "update" | "extend"))):
-            return False
-    return any(isinstance(node, ast.Call) for node in evaluated(statement)) or bool(
-        getattr(statement, "decorator_list", None)
-    )
+def _acts_on_import(module: Module, statement: ast.stmt, problem: str) -> Use:
+    return warning(module, statement, f"This has an effect on import, and {problem}.", "order_of_effects")

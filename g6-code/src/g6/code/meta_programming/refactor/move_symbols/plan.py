@@ -1,20 +1,23 @@
 """What a move takes from its module, and what that code needs where it goes."""
 
 import ast
+import keyword
 import posixpath
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from g6.code.meta_programming.refactor.editing.definitions import TopLevel
+from g6.code.meta_programming.refactor.editing.definitions import TopLevel, runs_on_import
 from g6.code.meta_programming.refactor.editing.imports import Import, is_typing_only
 from g6.code.meta_programming.refactor.refusing import quoted, refusal
-from g6.code.meta_programming.semantics.effects import is_set_elsewhere
-from g6.code.meta_programming.semantics.exports import star_sources
+from g6.code.meta_programming.semantics.effects import filled_name, is_set_elsewhere
+from g6.code.meta_programming.semantics.exports import has_name, star_sources
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, is_builtin
 from g6.code.meta_programming.workspace.files import on_disk
+from g6.code.meta_programming.workspace.index import imports_in
 from g6.code.meta_programming.workspace.layout import stem_of
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module
 from g6.code.meta_programming.workspace.snapshot import Snapshot
@@ -81,6 +84,12 @@ class Plan:
     def needs(self) -> list[Need]:
         return [need for name, uses in self.reads.items() if (need := self._need(name, uses))]
 
+    @cached_property
+    def annotations(self) -> list[ast.expr]:
+        nodes = (node for index in self.indexes for node in ast.walk(self.top.body[index]))
+        found = (getattr(node, "annotation", None) or getattr(node, "returns", None) for node in nodes)
+        return list(filter(None, found))
+
     @property
     def helpers(self) -> list[str]:
         """What the moved code needs of the old module when it runs."""
@@ -93,9 +102,16 @@ class Plan:
         if not more:
             return self
         names = [*self.names, *(name for index in more for name in self.top.bound_by(index))]
-        return Plan(
-            self.project, self.top, sorted({*self.indexes, *self.top.defining(names)}), self.target
-        ).with_helpers()
+        return replace(self, indexes=sorted({*self.indexes, *self.top.defining(names)})).with_helpers()
+
+    def with_fillings(self) -> "Plan":
+        """The plan that also moves a `TABLE["key"] = 1` that directly follows the moved `TABLE = {}`."""
+        plan = self
+        for index in self.staying:
+            if index - 1 in plan.indexes and filled_name(self.top.body[index]) in self.names:
+                wider = replace(plan, indexes=sorted([*plan.indexes, index]))
+                plan = wider if wider.helpers == plan.helpers else plan
+        return plan
 
     def _need(self, name: str, uses: list[Occurrence]) -> Need | None:
         binding = self.source.scopes.module.bindings.get(name)
@@ -158,31 +174,65 @@ def plan_move(project: Snapshot, path: str, names: Sequence[str], to: str, with_
     else:
         indexes = top.defining(names)
     plan = Plan(project, top, indexes, target)
-    plan = plan.with_helpers() if with_helpers else plan
+    plan = (plan.with_helpers() if with_helpers else plan).with_fillings()
     _refuse_split_variable(plan)
+    _refuse_split_reassignment(plan)
+    if target not in project.blobs:
+        _refuse_hiding(plan)
     return plan
 
 
 def _destination(project: Snapshot, source: Module, to: str) -> str:
-    target = project.relative(to)
-    stem = stem_of(target)
+    target, layout = project.relative(to), project.layout
+    folder, name = posixpath.split(stem_of(target))
     if not target.endswith(".py") or not source.path.endswith(".py"):
         problem = "Both files' names must end in `.py`."
     elif target == source.path:
         problem = f"They are in {target} already."
     elif project.is_python(target):
         return project.require_module(target).path
-    elif on_disk(project.root, target).exists() or project.layout.files(stem):
+    elif on_disk(project.root, target).exists() or layout.files(stem_of(target)):
         problem = f"{target} is taken by something that is not one of the project's modules."
-    elif not posixpath.basename(stem).isidentifier():
-        problem = f"`{posixpath.basename(stem)}` can't be imported."
-    elif project.layout.files(posixpath.dirname(stem)) and not project.layout.is_folder(
-        posixpath.dirname(stem)
-    ):
-        problem = f"{posixpath.dirname(stem)} is a module, and can't hold another."
+    elif not name.isidentifier() or keyword.iskeyword(name):
+        problem = f"`{name}` can't be imported."
+    elif layout.files(folder) and not layout.is_folder(folder):
+        problem = f"{folder} is a module, and can't hold another."
     else:
         return target
     raise refusal("bad_destination", problem, "Give `to` as the path of a Python file.")
+
+
+def _refuse_hiding(plan: Plan) -> None:
+    """A new module takes the place of its package's global, or of a library, of the same name."""
+    project, (folder, name) = plan.project, posixpath.split(plan.new_home)
+    if packages := project.modules_of(folder):
+        is_taken = name not in plan.names and has_name(project, packages[0], name)
+        hidden = f"`{name}` of {packages[0].path}"
+    else:
+        spelling = filter(project.is_python, project.paths_spelling(name))
+        imported = (each for path in spelling for each in project.blobs[path].fact(imports_in))
+        is_library = name in sys.stdlib_module_names or any(
+            not each.level and each.names[:1] == (name,) for each in imported
+        )
+        is_beside = folder in ("", "src", posixpath.dirname(plan.source.path))
+        is_taken, hidden = is_library and is_beside, f"the library `{name}`"
+    if is_taken:
+        raise refusal("clash", f"{plan.target} would hide {hidden}.", "Choose another name for the module.")
+
+
+def _refuse_split_reassignment(plan: Plan) -> None:
+    """After `K = 1; a = K; K = 2`, an import of `K` can't give `a` the value that it had."""
+    top = plan.top
+    for found in filter(runs_on_import, top.occurrences([*plan.indexes, *plan.staying])):
+        index = top.index_of(found)
+        settings = map(top.index_of, found.binding.definitions if found.binding and not found.binds else ())
+        for later in (each for each in settings if each > index and not top.is_frame(each)):
+            if (later in plan.indexes) != (index in plan.indexes):
+                message = (
+                    f"`{found.name}` is read at {place(plan.source, found.node)} and then assigned again at "
+                    f"{place(plan.source, top.body[later])}, and the move would part the two."
+                )
+                raise refusal("order_of_effects", message, "Move them together.")
 
 
 def _refuse_split_variable(plan: Plan) -> None:

@@ -2,8 +2,8 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, takewhile
 
 from g6.code.meta_programming.refactor.refusing import refusal
 from g6.code.meta_programming.refactor.signature.change import Change, Parameter
@@ -25,6 +25,9 @@ class _Argument:
     was: int | None = None
     written: str = ""
     """Its whole old text, with any keyword."""
+
+    def passed_as(self, keyword: str | None) -> "_Argument":
+        return self if keyword == self.keyword else replace(self, keyword=keyword, written="")
 
 
 class CallRewrite:
@@ -56,7 +59,34 @@ class CallRewrite:
         items = [Item(self._text(each), each.was) for each in (*fixed, *arguments)]
         if items == [Item(each.written, each.was) for each in given]:
             return None
+        self._require_room()
         return arguments_of(self.source, self.site.call).replaced_by(items)
+
+    def suits_later_calls(self) -> bool:
+        """For a `partial`: whether what it leaves open keeps its places and its names."""
+        given = [name for name, _ in self.site.arguments(self.old)]
+        by_place = given[: len(self.site.call.args) - self.site.skipped]
+
+        def open_places(parameters: Sequence[Parameter]) -> list[str]:
+            rest = (each.name for each in parameters if each.takes_position and each.name not in by_place)
+            return list(takewhile(lambda name: name not in given and name not in self.values, rest))
+
+        was, now = open_places(self.old), open_places(self.new)
+        kept = [each.name for each in self.new if each.name in by_place]
+        stays_placed = kept == [each.name for each in self.new if each.takes_position][: len(kept)]
+        is_supplied = all(each.default or each.name in self.values for each in self.change.add)
+        return (
+            is_supplied and stays_placed and now[: len(was)] == was and {*self.change.remove} <= {*by_place}
+        )
+
+    def _require_room(self) -> None:
+        module, span = self.site.use.module, self.source.span(self.site.call)
+        if module.host is not module and "\n" in self.source.segment(self.site.call):
+            raise NotRewritable("It is on several lines of a doctest.")
+        if any(
+            each.labelled and span.start in range(*each.expression) for each in self.source.lexemes.fields
+        ):
+            raise NotRewritable("Its f-string prints it as it is written.")
 
     def _arguments(self, splicer: Splicer) -> list[_Argument]:
         call = self.site.call
@@ -69,15 +99,8 @@ class CallRewrite:
                 value = text.partition("=")[2].strip() if node.arg else text
                 arguments.append(_Argument(value, node.value, node.arg or "**", was, text))
             else:
-                arguments.append(
-                    _Argument(
-                        f"({text})" if isinstance(node, ast.NamedExpr) and not text.startswith("(") else text,
-                        node,
-                        None,
-                        was,
-                        text,
-                    )
-                )
+                is_bare = isinstance(node, ast.NamedExpr) and not text.startswith("(")
+                arguments.append(_Argument(f"({text})" if is_bare else text, node, None, was, text))
         return arguments
 
     def _bound(self, arguments: Sequence[_Argument]) -> tuple[dict[str, _Argument], list[_Argument]]:
@@ -89,10 +112,8 @@ class CallRewrite:
         extra: list[_Argument] = []
         for argument in arguments:
             if isinstance(argument.node, ast.Starred):
-                if (
-                    places
-                    != [each.name for each in self.new if each.takes_position][len(bound) :][: len(places)]
-                ):
+                new_places = [each.name for each in self.new if each.takes_position]
+                if new_places[len(bound) :][: len(places)] != places:
                     raise NotRewritable("It unpacks arguments with `*`, whose places would change.")
                 extra.append(argument)
             elif argument.keyword == "**":
@@ -138,49 +159,21 @@ class CallRewrite:
                 bool(unplaced) and argument.was is not None and argument.keyword is None
             )
             if parameter.takes_position and not has_gap and (wants_place or must_have_place):
-                placed.append(
-                    _Argument(
-                        argument.value,
-                        argument.node,
-                        None,
-                        argument.was,
-                        argument.written if argument.keyword is None else "",
-                    )
-                )
+                placed.append(argument.passed_as(None))
             elif must_have_place:
                 raise NotRewritable(f"`{parameter.name}` could no longer be passed by position.")
             else:
-                keywords.append(
-                    _Argument(
-                        argument.value,
-                        argument.node,
-                        parameter.name,
-                        argument.was,
-                        argument.written if argument.keyword else "",
-                    )
-                )
-        if (
-            unplaced
-            and not isinstance(unplaced[0].node, ast.Starred)
-            and (
-                has_gap
-                or any(
-                    each.takes_position and each.name in {k.keyword for k in keywords} for each in self.new
-                )
-            )
-        ):
+                keywords.append(argument.passed_as(parameter.name))
+        has_open_place = len(placed) < sum(each.takes_position for each in self.new)
+        if has_open_place and unplaced and not isinstance(unplaced[0].node, ast.Starred):
             raise NotRewritable("Its extra arguments would fill other parameters.")
         keywords += [each for each in extra if each.keyword]
         # New keywords go after the old ones, but before `**`.
         stars = min((each.was or 0 for each in keywords if each.keyword == "**"), default=1 << 30)
         keywords.sort(key=lambda each: stars - 0.5 if each.was is None else each.was)
         arguments = [*placed, *unplaced, *keywords]
-        return arguments, [
-            old
-            for each in arguments
-            for old in (inside if inside and each.was == inside[0].was else [each])
-            if old.node
-        ]
+        parts = (inside if inside and each.was == inside[0].was else [each] for each in arguments)
+        return arguments, [each for part in parts for each in part if each.node]
 
     def _gathered(self, bound: Mapping[str, _Argument]) -> _Argument:
         assert self.change.gather is not None

@@ -59,6 +59,10 @@ class Change:
         return self.gather.fields if self.gather else ()
 
     @property
+    def added(self) -> list[str]:
+        return [*(each.name for each in self.add), *([self.gather.parameter] if self.gather else [])]
+
+    @property
     def suits_old_calls(self) -> bool:
         """Whether every call that worked means the same without an edit."""
         is_additive = not (self.remove or self.order or self.keyword_only or self.gather)
@@ -143,8 +147,7 @@ def changed(old: Sequence[Parameter], change: Change, where: str) -> list[Parame
 
 def require_valid(change: Change, old: Sequence[Parameter], where: str) -> None:
     names = [each.name for each in old if each.kind not in ("*", "**")]
-    added = [*(each.name for each in change.add), *([change.gather.parameter] if change.gather else [])]
-    leaving = [*change.remove, *change.gathered]
+    added, leaving = change.added, [*change.remove, *change.gathered]
     if not (added or leaving or change.order or change.keyword_only):
         raise refusal(
             "no_change",

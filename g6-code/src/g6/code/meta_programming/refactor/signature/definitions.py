@@ -1,7 +1,7 @@
 """Rewrites one definition's parameters, and its body where they are gathered into a dataclass."""
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 from g6.code.meta_programming.refactor.refusing import refusal
 from g6.code.meta_programming.refactor.signature.change import (
@@ -12,11 +12,11 @@ from g6.code.meta_programming.refactor.signature.change import (
     parameters_of,
 )
 from g6.code.meta_programming.refactor.signature.sites import Definition
+from g6.code.meta_programming.semantics.effects import Effect, Effects
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.comma_lists import CommaList, Item, bracketed_after
 from g6.code.meta_programming.syntax.scopes import Binding, Scope
 from g6.code.meta_programming.syntax.statements import (
-    indent_unit,
     indentation,
     insertion,
     is_text,
@@ -50,69 +50,50 @@ class DefinitionRewrite:
     def scope(self) -> Scope:
         return self.module.scopes.scope_of(self.node)
 
-    def refuse_unfit(self, forwarded: Collection[ast.AST]) -> None:
+    def refuse_unfit(self, forwarded: Collection[ast.AST], effects: Effects) -> None:
         """`forwarded` are the arguments that go with the parameter, as in `super().method(unused)`."""
-        names, change = {each.name for each in self.old}, self.change
-        added = {*(each.name for each in change.add), *([change.gather.parameter] if change.gather else [])}
+        change = self.change
+        known = {*(each.name for each in self.old), *change.added}
+        if "overload" in decorator_names(self.node):
+            known.update(change.remove)
         for name in (*change.remove, *change.gathered, *change.order, *change.keyword_only):
-            if name not in names | added and not (
-                name in change.remove and "overload" in decorator_names(self.node)
-            ):
-                raise refusal(
-                    "overridden",
-                    f"{self.where} shares the signature, but has no `{name}`.",
-                    "Give them the same parameters first.",
-                )
-        for name in change.remove:
-            binding = self.scope.bindings.get(name)
+            if name not in known:
+                message = f"{self.where} shares the signature, but has no `{name}`."
+                raise refusal("overridden", message, "Give them the same parameters first.")
+        for parameter in (each for each in self.old if each.name in change.remove):
+            binding = self.scope.bindings.get(parameter.name)
             for found in binding.occurrences if binding else ():
                 if found.role != "parameter" and found.node not in forwarded:
-                    raise refusal(
-                        "parameter_is_read",
-                        f"{self.where} uses `{name}` on line {found.line}.",
-                        "Remove that use first.",
-                    )
-        for found in self.module.scopes.occurrences:
-            is_taken = (
-                found.name in added
-                and found.name not in change.gathered
-                and found.scope.lookup(found.name) is self.scope.lookup(found.name)
-            )
-            if is_taken and self.scope in found.scope.outward():
+                    message = f"{self.where} uses `{found.name}` on line {found.line}."
+                    raise refusal("parameter_is_read", message, "Remove that use first.")
+            if parameter.default and effects.of(self.module, parameter.default) is Effect.ACTS:
                 raise refusal(
-                    "clash",
-                    f"{self.where} already uses `{found.name}` on line {found.line}.",
-                    "Choose another name.",
+                    "side_effect", f"The default of `{parameter.name}` in {self.where} has a side effect."
                 )
+        for name in (name for name in change.added if name not in change.gathered):
+            for found in self.module.scopes.named(name):
+                if self.scope in found.scope.outward() and found.scope.lookup(name) is self.scope.lookup(
+                    name
+                ):
+                    message = f"{self.where} already uses `{name}` on line {found.line}."
+                    raise refusal("clash", message, "Choose another name.")
 
     def edits(self) -> Iterator[TextEdit]:
         if self.passes_all_on:
             return
         source = self.module.source
-        region = bracketed_after(source, self.module.identifier(self.node).end)
-        listed = CommaList(
-            source,
-            region,
-            [source.span(each) for each in ast.walk(self.node.args) if isinstance(each, ast.Lambda)],
-        )
+        lambdas = [source.span(each) for each in ast.walk(self.node.args) if isinstance(each, ast.Lambda)]
+        listed = CommaList(source, bracketed_after(source, self.module.identifier(self.node).end), lambdas)
         marks = {item.text: item for item in listed.items if item.text in ("*", "/")}
-        written = dict(
-            zip(
-                (each.name for each in (*self.receiver, *self.old)),
-                (item for item in listed.items if item.text not in marks),
-                strict=True,
-            )
-        )
+        names = [each.name for each in (*self.receiver, *self.old)]
+        written = dict(zip(names, (item for item in listed.items if item.text not in marks), strict=True))
         new, items = [*self.receiver, *self.new], []
+        kinds = [each.kind for each in new]
         for index, parameter in enumerate(new):
-            if parameter.kind == "keyword_only" and not any(
-                each.kind in ("*", "keyword_only") for each in new[:index]
-            ):
+            if parameter.kind == "keyword_only" and {"*", "keyword_only"}.isdisjoint(kinds[:index]):
                 items.append(marks.get("*", Item("*")))
             items.append(written[parameter.name] if parameter.node else Item(self._declared(parameter.name)))
-            if parameter.kind == "positional_only" and not any(
-                each.kind == parameter.kind for each in new[index + 1 :]
-            ):
+            if parameter.kind == "positional_only" and parameter.kind not in kinds[index + 1 :]:
                 items.append(marks.get("/", Item("/")))
         yield listed.replaced_by(items)
 
@@ -155,32 +136,6 @@ class DefinitionRewrite:
             for found in binding.occurrences
         )
 
-    def dataclass_text(self, decorator: str, unknown_type: str) -> str:
-        assert self.change.gather is not None
-        source, unit = self.module.source, indent_unit(self.module.source)
-        lines = [f"@{decorator}", f"class {self.change.gather.holder}:"]
-        fields: Sequence[Parameter] = [each for each in self.old if each.name in self.change.gathered]
-        for index, each in enumerate(fields):
-            if isinstance(each.default, ast.List | ast.Dict | ast.Set):
-                raise refusal(
-                    "mutable_default",
-                    f"A dataclass can't have the default of `{each.name}`, which calls share.",
-                )
-            if not each.has_default and any(earlier.has_default for earlier in fields[:index]):
-                raise refusal(
-                    "invalid_signature",
-                    f"`{each.name}` has no default, and would follow a field that has.",
-                    "Reorder them first.",
-                )
-            annotation = (
-                ast.unparse(each.node.annotation) if each.node and each.node.annotation else unknown_type
-            )
-            lines.append(
-                f"{unit}{each.name}: {annotation}"
-                + (f" = {_one_line(source.segment(each.default))}" if each.default else "")
-            )
-        return "\n".join(lines)
-
     def _declared(self, name: str) -> str:
         if self.change.gather and name == self.change.gather.parameter:
             return f"{name}: {self.change.gather.holder}"
@@ -189,7 +144,3 @@ class DefinitionRewrite:
         if addition.annotation:
             return f"{name}: {addition.annotation}" + (f" = {default}" if default else "")
         return f"{name}={default}" if default else name
-
-
-def _one_line(text: str) -> str:
-    return f"({text})" if "\n" in text else text

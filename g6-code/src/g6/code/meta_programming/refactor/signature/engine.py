@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from g6.code.meta_programming.checks.meanings import SAME_MEANING, Comparison
@@ -13,52 +13,41 @@ from g6.code.meta_programming.checks.signatures import (
     check_signature,
 )
 from g6.code.meta_programming.refactor.editing.draft import Draft
-from g6.code.meta_programming.refactor.editing.imports import Import, Imports
+from g6.code.meta_programming.refactor.editing.imports import Imports
 from g6.code.meta_programming.refactor.import_order import ImportOrders
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
 from g6.code.meta_programming.refactor.refusing import refusal
+from g6.code.meta_programming.refactor.signature import doubts
 from g6.code.meta_programming.refactor.signature.calls import CallRewrite, NotRewritable
 from g6.code.meta_programming.refactor.signature.change import Change, require_valid
+from g6.code.meta_programming.refactor.signature.constructors import constructor_sites
 from g6.code.meta_programming.refactor.signature.definitions import DefinitionRewrite
-from g6.code.meta_programming.refactor.signature.sites import Site, find_sites
-from g6.code.meta_programming.semantics.effects import Effect, Effects
-from g6.code.meta_programming.semantics.exports import has_name
+from g6.code.meta_programming.refactor.signature.gathering import add_dataclass
+from g6.code.meta_programming.refactor.signature.sites import Site, Sites, function_sites
+from g6.code.meta_programming.refactor.signature.values import NewValues
+from g6.code.meta_programming.semantics.effects import Effects
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.references import Target
+from g6.code.meta_programming.semantics.inference.values import Class
+from g6.code.meta_programming.semantics.references import Target, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.syntax.lexing import Span
-from g6.code.meta_programming.syntax.scopes import Scope, analyze_scopes, is_builtin
-from g6.code.meta_programming.syntax.source import parse_source
-from g6.code.meta_programming.syntax.statements import insertion, own_lines
 from g6.code.meta_programming.syntax.text_edits import Splicer, TextEdit
 from g6.code.meta_programming.workspace.layout import stem_of
-from g6.code.meta_programming.workspace.modules import Module, last_name
 from g6.code.meta_programming.workspace.snapshot import Snapshot
-
-_TRANSPARENT = frozenset(
-    {
-        "staticmethod",
-        "classmethod",
-        "abstractmethod",
-        "overload",
-        "override",
-        "final",
-        "cache",
-        "lru_cache",
-        "contextmanager",
-        "asynccontextmanager",
-    }
-)
 
 
 def propose_signature(project: Snapshot, target: Target, change: Change) -> Proposal:
     """Refuses to remove a parameter that is read, or to drop or reorder an argument with a side effect."""
-    job = _SignatureChange(Inference(project), target, change)
+    summary = f"Change the signature of `{target.name}`"
+    if target.name.endswith(".__init__"):
+        target = Target(target.path, target.name.removesuffix(".__init__"))
+    inference = Inference(project)
+    job = _SignatureChange(inference, _sites_of(inference, target), change)
     certain, doubted = job.sorted_uses()
     return Proposal(
         subject=job.sites.symbol,
-        summary=f"Change the signature of `{target.name}`",
-        word=Target(target.path, target.name.removesuffix(".__init__")).word,
+        summary=summary,
+        word=target.word,
         certain=certain,
         doubted=doubted,
         notes=[],
@@ -66,75 +55,99 @@ def propose_signature(project: Snapshot, target: Target, change: Change) -> Prop
     )
 
 
+def _sites_of(inference: Inference, target: Target) -> Sites:
+    """A class stands for its `__init__`. The definition that the caller named comes first."""
+    findings, path = find_references(inference, target), inference.project.relative(target.path)
+    holder = target.name.rpartition(".")[0].rpartition(".")[2]
+
+    def is_named(use: Use) -> bool:
+        return use.module.path == path and holder in ("", getattr(use.module.parent(use.node), "name", None))
+
+    defined = sorted(
+        (use for use in findings.certain() if role_of(use) == "definition"), key=is_named, reverse=True
+    )
+    for use in defined:
+        if isinstance(use.node, ast.ClassDef):
+            return constructor_sites(inference, Class(use.module, use.node))
+    return function_sites(inference, findings, defined)
+
+
 class _SignatureChange:
-    def __init__(self, inference: Inference, target: Target, change: Change) -> None:
-        self.inference, self.effects = inference, Effects(inference)
-        self.sites = find_sites(inference, target)
-        first = DefinitionRewrite(self.sites.definitions[0], change, None)
+    def __init__(self, inference: Inference, sites: Sites, change: Change) -> None:
+        self.project, self.effects, self.sites = inference.project, Effects(inference), sites
+        self.first = first = DefinitionRewrite(sites.definitions[0], change, None)
         if change.gather and not change.gather.fields:
-            fields = [
-                each.name
-                for each in first.old
-                if each.kind not in ("*", "**") and each.name not in change.remove
-            ]
+            names = [each.name for each in first.old if each.kind not in ("*", "**")]
+            fields = [name for name in names if name not in change.remove]
             change = first.change = replace(change, gather=replace(change.gather, fields=fields))
-        self.change = change
-        self.offered = {
-            alias.asname or alias.name.partition(".")[0]: (statement, alias)
-            for statement in change.imports
-            for alias in statement.names
-        }
-        self.importing: dict[Module, set[str]] = defaultdict(
-            set, {each.module: set(self.offered) for each in self.sites.definitions}
-        )
         require_valid(change, first.old, first.where)
-        if self.sites.obstacles and not change.suits_old_calls:
-            raise refusal(
-                "outside_caller", self.sites.obstacles[0], "Add only parameters that have defaults."
-            )
-        self.first = first
-        self.rewrites = {
-            each: DefinitionRewrite(each, change, first) for each in self.sites.definitions[1:]
-        } | {first.definition: first}
-        forwarded = {node for site in self.sites.calls for node in self._removed_arguments(site)}
+        if sites.obstacles and not change.suits_old_calls:
+            raise refusal("outside_caller", sites.obstacles[0], "Add only parameters that have defaults.")
+        self.change, self.values = change, NewValues(self.project, change)
+        self.rewrites = {first.definition: first}
+        self.rewrites |= {each: DefinitionRewrite(each, change, first) for each in sites.definitions[1:]}
+        forwarded = {
+            value
+            for site in sites.calls
+            for name, value in site.arguments(self.rewrites[site.definition].old)
+            if name in change.remove and not site.use.doubt
+        }
         for rewrite in self.rewrites.values():
-            rewrite.refuse_unfit(forwarded)
-            for text in (text for each in change.add for text in (each.default, each.annotation) if text):
-                self._require_visible(
-                    text, rewrite.module, rewrite.scope.parent or rewrite.scope, rewrite.where
-                )
+            rewrite.refuse_unfit(forwarded, self.effects)
+            self.values.declare_in(rewrite.module, rewrite.scope.parent or rewrite.scope, rewrite.where)
 
     def sorted_uses(self) -> tuple[list[Use], list[Use]]:
+        """Those that are certain, and those that hold the edit."""
+        change = self.change
         certain = [
             Use(each.module, each.module.identifier(each.node), "definition", each.node)
             for each in self.rewrites
         ]
-        doubted = list(self._doubts_in_definitions())
-        if not self.change.touches_calls:
+        doubted = [use for each in self.rewrites.values() for use in doubts.in_definition(each, change)]
+        for site in self.sites.calls:
+            doubted += doubts.in_call(self.project, site, self.rewrites[site.definition], change)
+        if not change.touches_calls:
             return certain + [site.use for site in self.sites.calls if not site.use.doubt], doubted
-        doubted += (
-            use for use in self.sites.unseen if not (use.kind == "partial" and self.change.suits_old_calls)
-        )
+        doubted += self.sites.unseen
         for site in self.sites.calls:
             try:
                 edit = self._rewritten(site, Splicer(site.use.module.source.text))
-                if (
-                    edit
-                    and site.use.module.host is not site.use.module
-                    and "\n" in site.use.module.source.segment(site.call)
-                ):
-                    raise NotRewritable("It is on several lines of a doctest.")
-                (doubted if site.use.doubt and edit else certain).append(site.use)
-            except NotRewritable as reason:
+            except NotRewritable as problem:
                 doubted.append(
-                    replace(site.use, form="warning").doubted(f"This call must be changed by hand. {reason}")
+                    replace(site.use, form="warning").doubted(f"This call must be changed by hand. {problem}")
                 )
+                continue
+            (doubted if site.use.doubt and edit else certain).append(site.use)
+            if site.is_partial and not self._call(site).suits_later_calls():
+                reason = "What this `partial` is later called with is not seen, and may have to change."
+                doubted.append(warning(site.use.module, site.call, reason, "partial"))
         return certain, doubted
 
     def changes(self, uses: Sequence[Use]) -> Changes:
-        project, chosen = self.inference.project, set(uses)
-        sites = [site for site in self.sites.calls if site.use in chosen and self.change.touches_calls]
-        draft, splicers = Draft(project), _Splicers()
+        project, change, chosen = self.project, self.change, set(uses)
+        draft = Draft(project)
+        rewritten = self._edit(
+            draft, [site for site in self.sites.calls if site.use in chosen and change.touches_calls]
+        )
+        imports, words = Imports(draft, [self.first.module]), [self.first.node.name]
+        if change.gather:
+            users = filter(project.is_python, draft.paths)
+            add_dataclass(imports, change.gather, list(self.rewrites.values()), self.effects, users)
+            words.append(change.gather.holder)
+        self.values.add_imports(imports)
+        changes, after = draft.finished([SAME_MEANING, SAME_ARGUMENTS], words)
+        stems = set(map(stem_of, draft.paths))
+        if (change.gather or change.imports) and (
+            failure := ImportOrders(project, after, {}).first_failure(stems)
+        ):
+            raise refusal("cycle", f"The new imports would make a cycle fail: {failure}.")
+        check_signature(Comparison(project, after, draft.paths, words[:1]), self._expectation(rewritten))
+        return changes
+
+    def _edit(self, draft: Draft, sites: Sequence[Site]) -> list[Site]:
+        """Rewrites the definitions and the calls, inner ones first. Gives the calls that changed."""
+        modules = [*(each.module for each in self.rewrites), *(site.use.module for site in sites)]
+        splicers = {module: Splicer(module.source.text) for module in modules}
         for rewrite in self.rewrites.values():
             for edit in (*rewrite.edits(), *rewrite.body_edits()):
                 splicers[rewrite.module].add(edit)
@@ -145,35 +158,19 @@ class _SignatureChange:
                 rewritten.append(site)
         by_file: dict[str, list[TextEdit]] = defaultdict(list)
         for module, splicer in splicers.items():
-            by_file[module.host.path] += (
-                TextEdit(*module.locate(Span(start, end)), text) for start, end, text in splicer.edits
-            )
+            for start, end, text in splicer.edits:
+                by_file[module.host.path].append(TextEdit(*module.locate(Span(start, end)), text))
         for path, edits in by_file.items():
             draft.edit(path, edits)
-        if self.change.gather:
-            self._add_dataclass(
-                Imports(draft, [self.first.module]), [path for path in by_file if project.is_python(path)]
-            )
-        self._add_imports(Imports(draft, [self.first.module]))
-        words = [self.first.node.name]
-        changes, after = draft.finished(
-            [SAME_MEANING, SAME_ARGUMENTS],
-            [*words, *([self.change.gather.holder] if self.change.gather else [])],
-        )
-        if (self.change.gather or self.offered) and (
-            failure := ImportOrders(project, after, {}).first_failure(set(map(stem_of, draft.paths)))
-        ):
-            raise refusal("cycle", f"The new imports would make a cycle fail: {failure}.")
-        check_signature(Comparison(project, after, draft.paths, words), self._expectation(rewritten))
-        return changes
+        return rewritten
 
     def _rewritten(self, site: Site, splicer: Splicer) -> TextEdit | None:
+        caller = self._caller(site)
+        return None if caller and caller.passes_all_on else self._call(site).edit(splicer, self.effects)
+
+    def _call(self, site: Site) -> CallRewrite:
         rewrite = self.rewrites[site.definition]
-        if self._caller(site) and self._caller(site).passes_all_on:  # type: ignore[union-attr]
-            return None
-        return CallRewrite(site, self.change, rewrite.old, rewrite.new, self._values(site)).edit(
-            splicer, self.effects
-        )
+        return CallRewrite(site, self.change, rewrite.old, rewrite.new, self._values(site))
 
     def _caller(self, site: Site) -> DefinitionRewrite | None:
         """The definition that the call is in, if that is one of ours: an override, or a recursion."""
@@ -181,163 +178,25 @@ class _SignatureChange:
         return next((each for each in self.rewrites.values() if each.node is around), None)
 
     def _values(self, site: Site) -> dict[str, str]:
-        module, values = site.use.module, {}
-        for addition in self.change.add:
-            if self._caller(site):
-                values[addition.name] = addition.name
-            elif (value := addition.value_in(module.path)) is not None:
-                found = next(filter(None, map(module.scopes.occurrence_of, ast.walk(site.call.func))), None)
-                self._require_visible(
-                    value,
-                    module,
-                    found.scope if found else module.scopes.module,
-                    f"the call at {site.use.id}",
-                )
-                values[addition.name] = value
-            elif addition.default is None and not site.is_partial:
-                message = f"`{addition.name}` has no default, and no `value` for the call at {site.use.id}."
-                raise refusal("missing_value", message, "Give it a `default` or a `value`.")
-        return values
-
-    def _removed_arguments(self, site: Site) -> Iterator[ast.expr]:
-        places = [each.name for each in self.rewrites[site.definition].old if each.takes_position]
-        given = [
-            *zip(places, site.call.args[site.skipped :], strict=False),
-            *((each.arg, each.value) for each in site.call.keywords),
-        ]
-        return (value for name, value in given if name in self.change.remove and not site.use.doubt)
-
-    def _require_visible(self, text: str, module: Module, scope: Scope, where: str) -> None:
-        for found in analyze_scopes(parse_source(text)).occurrences:
-            is_missing = found.binding is None and not (is_builtin(found.name) or scope.lookup(found.name))
-            if is_missing and found.name in self.offered:
-                self.importing[module.host].add(found.name)
-            elif is_missing and not has_name(self.inference.project, module, found.name):
-                raise refusal(
-                    "not_bound",
-                    f"`{found.name}`, in `{text}`, means nothing at {where}.",
-                    "Give its import in `imports`.",
-                )
-
-    def _doubts_in_definitions(self) -> Iterator[Use]:
-        for rewrite in self.rewrites.values():
-            module = rewrite.module
-            for found in rewrite.scope.occurrences:
-                if (
-                    found.name in ("locals", "vars")
-                    and found.binding is None
-                    and not getattr(module.parent(found.node), "args", True)
-                ):
-                    yield warning(
-                        module, found.node, "This gives the parameters by their names, which will change."
-                    )
-            if not self.change.suits_old_calls or self.change.touches_calls:
-                for decorator in (
-                    each for each in rewrite.node.decorator_list if last_name(each) not in _TRANSPARENT
-                ):
-                    yield warning(
-                        module,
-                        decorator,
-                        "This decorator may call the function, or change what its callers pass.",
-                        "decorator",
-                    )
-
-    def _add_imports(self, imports: Imports) -> None:
-        for module, names in self.importing.items():
-            for name in sorted(names):
-                wanted = Import.of(imports.draft.layout, module.path, *self.offered[name])
-                if not module.scopes.named(name) or all(
-                    each.statement or not each.binds for each in module.scopes.named(name)
-                ):
-                    imports.add(module.path, [wanted])
-                else:
-                    raise refusal("clash", f"`{name}` means something else in {module.path}.")
-
-    def _add_dataclass(self, imports: Imports, paths: Sequence[str]) -> None:
-        assert self.change.gather is not None
-        draft, home, holder = imports.draft, self.first.module, self.change.gather.holder
-        for path in paths:
-            for found in draft.original(path).scopes.named(holder):
-                raise refusal(
-                    "clash",
-                    f"`{holder}` means something else at {path}:{found.line}.",
-                    "Choose another name.",
-                )
-        fields = [each for each in self.first.old if each.name in self.change.gathered]
-        for other in self.rewrites.values():
-            if [
-                each.default and ast.dump(each.default)
-                for each in other.old
-                if each.name in self.change.gathered
-            ] != [each.default and ast.dump(each.default) for each in fields]:
-                raise refusal(
-                    "overridden", f"{other.where} has other defaults, and one dataclass can't hold both."
-                )
-        for default in filter(None, (each.default for each in fields)):
-            names = filter(None, map(home.scopes.occurrence_of, ast.walk(default)))
-            if (
-                any(each.binding and each.binding.scope.kind != "module" for each in names)
-                or self.effects.of(home, default) is Effect.ACTS
-            ):
-                raise refusal(
-                    "class_context",
-                    f"The default `{ast.unparse(default)}` can't be evaluated outside its place.",
-                )
-        top = next(child for child, parent in home.ancestry(self.first.node) if parent is home.source.tree)
-        source = draft.module(home.path).source
-        statement = source.tree.body[home.source.tree.body.index(top)]  # type: ignore[arg-type]
-        draft.edit(
-            home.path,
-            [
-                insertion(
-                    source,
-                    own_lines(source, statement).start,
-                    self.first.dataclass_text("dataclass", "Any"),
-                    2,
-                )
-            ],
+        return (
+            {each.name: each.name for each in self.change.add} if self._caller(site) else self.values.at(site)
         )
-        is_untyped = any(each.node and not each.node.annotation for each in fields)
-        imports.add(
-            home.path,
-            [
-                Import("dataclasses", "dataclass", is_outside=True),
-                *([Import("typing", "Any", is_outside=True)] if is_untyped else []),
-            ],
-        )
-        for path in (path for path in paths if path != home.path):
-            imports.add(path, [Import(stem_of(home.path), holder)])
 
     def _expectation(self, sites: Sequence[Site]) -> Expectation:
         gather = self.change.gather
+        changed = [each.definition for each in self.rewrites.values() if not each.passes_all_on]
+        calls, doctests = {}, set()
+        for site in sites:
+            if site.use.module.host is site.use.module:
+                function = site.definition if site.definition in changed else self.first.definition
+                calls[site.call] = CheckedCall(function.node, site.skipped, self._values(site))
+            else:
+                doctests.add(site.use.module.host.path)
         return Expectation(
-            definitions={
-                each.node: each.definition.has_receiver
-                for each in self.rewrites.values()
-                if not each.passes_all_on
-            },
-            calls={
-                site.call: CheckedCall(
-                    (
-                        self.first
-                        if self.rewrites[site.definition].passes_all_on
-                        else self.rewrites[site.definition]
-                    ).node,
-                    site.skipped,
-                    self._values(site),
-                )
-                for site in sites
-                if site.use.module.host is site.use.module
-            },
+            definitions={each.node: each.has_receiver for each in changed},
+            calls=calls,
             added={each.name for each in self.change.add},
             removed=set(self.change.remove),
             gathering=(gather.holder, gather.parameter, tuple(gather.fields)) if gather else None,
-            doctests={
-                site.use.module.host.path for site in sites if site.use.module.host is not site.use.module
-            },
+            doctests=doctests,
         )
-
-
-class _Splicers(dict[Module, Splicer]):
-    def __missing__(self, module: Module) -> Splicer:
-        return self.setdefault(module, Splicer(module.source.text))
