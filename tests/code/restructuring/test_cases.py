@@ -1,7 +1,7 @@
 """Each file in `cases/` is a small project and one edit of it; the expectations are model-labelled.
 
 A case starts with TOML: `op`, its arguments, and optionally `refuses` (the `reason`, then words of the
-refusal) or `holds` (words of a doubt that must stop the op until the case's `uncertain` is given).
+refusal) or `holds` (words of a doubt that must stop the op until the case's `uncertain`, if any, is given).
 Then come the files, each under `--- path`, and those that change, each under `+++ path` or `xxx path`
 if it goes. `main.py` must print the same afterwards, and `later.py`, which G6 does not see, must run.
 """
@@ -29,12 +29,13 @@ def load(case):
 
 
 def edit(root, args):
+    """The reply, or None if the case ends with its doubt."""
     op, holds = args.pop("op"), args.pop("holds", None)
     if holds:
         held = ask(op, root, **{**args, "uncertain": None})
         assert code_of(held) == "G6_E_SYNTAX_UNCERTAIN_USES", held["warning_card"]
         assert any(holds in doubt["reason"] for doubt in held["uncertain"]), held["uncertain"]
-    return ask(op, root, **args)
+    return None if holds and "uncertain" not in args else ask(op, root, **args)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
@@ -48,6 +49,8 @@ def test_the_edit_is_exactly_the_one_shown(case, tmp_path):
     reply = edit(root, args)
 
     assert read_project(root) == before
+    if reply is None:
+        return
     if refuses:
         reason, *words = refuses
         assert reply.get("reason") == reason, reply["warning_card"]
@@ -69,8 +72,11 @@ def test_files_saved_on_windows_get_the_same_edit(case, tmp_path):
     before.pop("later.py", None)
     refuses = args.pop("refuses", [None])
     reply = edit(write_project(tmp_path, {path: saved(text) for path, text in before.items()}), args)
+    if reply is None:
+        return
     assert reply.get("reason") == refuses[0], reply["warning_card"]
     if not refuses[0]:
         apply(reply)
         for path, text in read_project(tmp_path).items():
-            assert text in ([saved(after[path])] if path in before else [after[path], saved(after[path])[1:]])
+            assert text == saved(after[path]) or path not in before
+            assert text.lstrip("\ufeff").replace("\r\n", "\n") == after[path]

@@ -93,9 +93,9 @@ class Meanings:
 
     def _origin(self, module: Module, node: ast.expr) -> Origin | None:
         if isinstance(node, ast.Attribute):
-            is_replaced = self.expected and self.expected(self, module, node.value) is not None
-            owner = None if is_replaced else self._origin(module, node.value)
-            return owner and self._member(owner, node.attr, frozenset())
+            replacement = self.expected(self, module, node.value) if self.expected else None
+            owner = self._origin(module, node.value) if replacement is None else replacement
+            return self._member(owner, node.attr, frozenset()) if isinstance(owner, Origin) else None
         found = module.scopes.occurrence_of(node) if isinstance(node, ast.Name) else None
         if found is None:
             return None

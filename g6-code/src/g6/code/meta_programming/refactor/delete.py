@@ -16,9 +16,9 @@ from g6.code.meta_programming.refactor.editing.removing import (
     drop_imports_of,
     is_in_prose,
     is_mention,
-    offered_outside,
     read_by_python,
     reads_of_alias,
+    relied_on,
     remove_mentions,
 )
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
@@ -69,7 +69,7 @@ def propose_deletion(project: Snapshot, path: str, names: Sequence[str]) -> Prop
         summary=f"Delete {quoted(names)}",
         word=names[0].rpartition(".")[2],
         certain=mentions,
-        doubted=[*doubted, *offered_outside(mentions)],
+        doubted=[*doubted, *relied_on(mentions)],
         notes=notes,
         make_changes=lambda _: _changes(inference, home, names, statements, mentions),
         also_read=code_paths_spelling(project, [name.rpartition(".")[2] for name in names]),

@@ -44,6 +44,12 @@ class Access:
         """Whether it could break if the module lost the name."""
         return self.way != "prose" and (self.way != "star" or self.name in self.module.source.text)
 
+    @property
+    def may_replace(self) -> bool:
+        """A patch of `shop.requests.get` does not: it changes the object, for all that hold it."""
+        goes_deeper = self.module.host.source.text.startswith(".", self.span.end)
+        return self.way in ("write", "lookup") or (self.way == "dotted_string" and not goes_deeper)
+
 
 def accesses(inference: Inference, owner: Module, names: Collection[str]) -> list[Access]:
     project, stem = inference.project, stem_of(owner.path)

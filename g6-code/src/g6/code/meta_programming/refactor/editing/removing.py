@@ -44,14 +44,15 @@ def code_paths_spelling(project: Snapshot, words: Iterable[str]) -> list[str]:
     )
 
 
-def offered_outside(uses: Iterable[Use]) -> Iterable[Use]:
-    """A doubt for each mention by which code outside the project may have the name."""
-    for use in uses:
+def relied_on(mentions: Iterable[Use]) -> Iterator[Use]:
+    """A doubt for each import or export that may matter though nothing here reads the name."""
+    for use in mentions:
+        doubted = Use(use.module, use.span, "export", use.node, "warning").doubted
         if isinstance(use.node, ast.Constant) or is_package(use.module.path):
             reason = "The name is exported here, so code outside the project may use it."
-            yield Use(use.module, use.span, "export", use.node, "warning").doubted(
-                reason, "skip", "contract", "exports"
-            )
+            yield doubted(reason, "skip", "contract", "exports")
+        elif use.node and isinstance(use.module.parent(use.module.statement_of(use.node)), ast.Try):
+            yield doubted("This import may be there to learn whether the name exists.")
 
 
 def read_by_python(module: Module, names: Iterable[str]) -> Iterator[Use]:

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from g6.code.meta_programming.checks.inlined import (
@@ -17,9 +17,9 @@ from g6.code.meta_programming.refactor.editing.removing import (
     drop_imports_of,
     is_in_prose,
     is_mention,
-    offered_outside,
     read_by_python,
     reads_of_alias,
+    relied_on,
     remove_mentions,
 )
 from g6.code.meta_programming.refactor.import_order import ImportOrders
@@ -30,6 +30,7 @@ from g6.code.meta_programming.refactor.proposal import Changes, Proposal
 from g6.code.meta_programming.refactor.refusing import refusal
 from g6.code.meta_programming.semantics.effects import Effects
 from g6.code.meta_programming.semantics.inference.expressions import Inference
+from g6.code.meta_programming.semantics.module_access import accesses
 from g6.code.meta_programming.semantics.references import Target, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Findings, Use
 from g6.code.meta_programming.syntax.statements import block_of, removals, with_newlines
@@ -66,7 +67,12 @@ def propose_inlining(project: Snapshot, target: Target) -> Proposal:
         summary=f"Inline `{target.word}`",
         word=target.word,
         certain=findings.certain(),
-        doubted=[*doubted, *offered_outside(mentions), *read_by_python(home, [target.word])],
+        doubted=[
+            *doubted,
+            *job.replaced_globals(),
+            *relied_on(mentions),
+            *read_by_python(home, [target.word]),
+        ],
         notes=notes,
         make_changes=lambda _: job.changes(),
     )
@@ -135,6 +141,23 @@ class _Inlining:
         else:
             assert isinstance(definition, Assignment)
             self._copy_value(definition)
+
+    def replaced_globals(self) -> Iterator[Use]:
+        """Code that replaces a global which a global's value reads, or a function that leaves its module."""
+        home, definition = self.home, self.definition
+        is_function = isinstance(definition, ast.FunctionDef)
+        if len(self.splicers) == 1 if is_function else home.function_around(definition):
+            return
+        bindings = filter(None, (found.binding for found in free_names(home, definition)))
+        names = sorted({each.name for each in bindings if each.scope.kind == "module"} - {self.word})
+        for access in accesses(self.inference, home, names):
+            if access.may_replace:
+                reason = (
+                    f"This may replace `{access.name}`, and the inlined code would then get another value."
+                )
+                yield Use(access.module, access.span, "patched_global", access.node, "warning").doubted(
+                    reason
+                )
 
     def changes(self) -> Changes:
         project, home = self.inference.project, self.home

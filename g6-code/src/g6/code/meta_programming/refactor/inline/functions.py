@@ -299,7 +299,9 @@ class Inlinable:
             *(getattr(part, field, None) for part in others for field in ("id", "arg", "name", "asname")),
             *(found.name for found in self.reads),
         }
-        options = (name, *(f"{name}_{number}" for number in range(2, 1000)))
+        # A new global must not reach the modules that import `*` from this one.
+        stem = f"_{name.lstrip('_')}" if function is module.source.tree else name
+        options = (stem, *(f"{stem}_{number}" for number in range(2, 1000)))
         fresh = next(
             each
             for each in options

@@ -31,7 +31,7 @@ def as_use(access: Access, kind: str = "") -> Use:
 def patched_globals(plan: Plan, found: Sequence[Access]) -> Iterator[Use]:
     """`patch("shop.fetch")` reaches the code in `shop`, but not code that has left it."""
     for access in found:
-        if access.way in ("write", "lookup") or (access.way == "dotted_string" and not _goes_deeper(access)):
+        if access.may_replace:
             reason = (
                 f"This may replace `{access.name}` in {plan.source.path}, but the moved code will read "
                 f"the one in {plan.target}."
@@ -166,11 +166,6 @@ def lookups_by_name(
             )
             if is_about_place and (use.module.path, use.span.end) not in known:
                 yield replace(use, form="warning")
-
-
-def _goes_deeper(access: Access) -> bool:
-    """`shop.requests.get` replaces something on an object that both modules share."""
-    return access.module.host.source.text[access.span.end : access.span.end + 1] == "."
 
 
 def _only_folder(plan: Plan, node: ast.AST) -> bool:

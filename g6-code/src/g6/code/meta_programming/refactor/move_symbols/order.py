@@ -2,17 +2,18 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
 from g6.code.meta_programming.refactor.move_symbols.importers import imports_of_module
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
 from g6.code.meta_programming.refactor.refusing import refusal
-from g6.code.meta_programming.semantics.effects import Effect, Effects, conflict, filled_name
+from g6.code.meta_programming.semantics.effects import Effect, Effects, conflict, evaluated, filled_name
 from g6.code.meta_programming.semantics.inference.values import Class
 from g6.code.meta_programming.semantics.module_access import Access
 from g6.code.meta_programming.semantics.search.uses import Use, place, warning
+from g6.code.meta_programming.semantics.shared_state import is_shared_state
 from g6.code.meta_programming.syntax.scopes import is_builtin
 from g6.code.meta_programming.workspace.modules import Module
 
@@ -40,7 +41,15 @@ class ImportOrder:
                 )
                 yield self._doubt(index, problem, is_certain=effect is Effect.ACTS)
             else:
-                yield from islice(self._swaps(index, effect), 1)
+                yield from islice(chain(self._swaps(index, effect), self._early_reads(index)), 1)
+
+    def _early_reads(self, index: int) -> Iterator[Use]:
+        """A module that is there already may be imported long before the old one."""
+        plan = self.plan
+        for node in evaluated(plan.top.body[index]) if plan.target in plan.project.blobs else ():
+            if is_shared_state(self._effects.inference, plan.source, node):
+                problem = f"read `{ast.unparse(node)}` when {plan.target} is imported"
+                yield self._doubt(index, problem, is_certain=False)
 
     def _swaps(self, index: int, effect: Effect) -> Iterator[Use]:
         """The statements that stay, change order with this one, and may depend on it or it on them."""
@@ -86,8 +95,11 @@ class ImportOrder:
             if isinstance(statement, ast.ClassDef):
                 if is_touched and self._effects.listings_of(Class(plan.source, statement)):
                     return statement
-            elif is_touched and not plan.top.bound_by(index) and self._effect(index) >= Effect.MAY_ACT:
-                return statement
+            elif is_touched:
+                # An assignment is there for its value, so a call that was not read is no sign of a change.
+                least = Effect.ACTS if isinstance(statement, ast.Assign | ast.AnnAssign) else Effect.MAY_ACT
+                if self._effect(index) >= least:
+                    return statement
         return None
 
     def _takes_nothing_else(self, importer: Module) -> bool:

@@ -1,6 +1,7 @@
 """Rewrites one definition's parameters, and its body where they are gathered into a dataclass."""
 
 import ast
+import json
 from collections.abc import Collection, Iterator
 
 from g6.code.meta_programming.refactor.refusing import refusal
@@ -12,11 +13,13 @@ from g6.code.meta_programming.refactor.signature.change import (
     parameters_of,
 )
 from g6.code.meta_programming.refactor.signature.sites import Definition
+from g6.code.meta_programming.refactor.signature.values import unset_names
 from g6.code.meta_programming.semantics.effects import Effect, Effects
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.comma_lists import CommaList, Item, bracketed_after
 from g6.code.meta_programming.syntax.scopes import Binding, Scope
 from g6.code.meta_programming.syntax.statements import (
+    has_lazy_annotations,
     indentation,
     insertion,
     is_text,
@@ -142,5 +145,12 @@ class DefinitionRewrite:
         addition = next(each for each in self.change.add if each.name == name)
         default = "..." if self.module.path.endswith(".pyi") and addition.default else addition.default
         if addition.annotation:
-            return f"{name}: {addition.annotation}" + (f" = {default}" if default else "")
+            return f"{name}: {self._annotation(addition.annotation)}" + (f" = {default}" if default else "")
         return f"{name}={default}" if default else name
+
+    def _annotation(self, text: str) -> str:
+        """In quotes if it names what is not there yet, such as the method's own class."""
+        is_evaluated = not has_lazy_annotations(self.module.source) and not self.module.path.endswith(".pyi")
+        if is_evaluated and unset_names(text, self.module, self.scope.parent or self.scope, self.node):
+            return json.dumps(text, ensure_ascii=False)
+        return text

@@ -50,7 +50,7 @@ def propose_signature(project: Snapshot, target: Target, change: Change) -> Prop
         word=target.word,
         certain=certain,
         doubted=doubted,
-        notes=[],
+        notes=[note for each in job.rewrites.values() for note in doubts.in_docstring(each, job.change)],
         make_changes=lambda accepted: job.changes([*certain, *accepted]),
     )
 
@@ -94,7 +94,7 @@ class _SignatureChange:
         }
         for rewrite in self.rewrites.values():
             rewrite.refuse_unfit(forwarded, self.effects)
-            self.values.declare_in(rewrite.module, rewrite.scope.parent or rewrite.scope, rewrite.where)
+            self.values.declare_in(rewrite.module, rewrite.node, rewrite.where)
 
     def sorted_uses(self) -> tuple[list[Use], list[Use]]:
         """Those that are certain, and those that hold the edit."""
@@ -103,7 +103,11 @@ class _SignatureChange:
             Use(each.module, each.module.identifier(each.node), "definition", each.node)
             for each in self.rewrites
         ]
-        doubted = [use for each in self.rewrites.values() for use in doubts.in_definition(each, change)]
+        doubted = [
+            use
+            for each in self.rewrites.values()
+            for use in doubts.in_definition(self.effects.inference, each, change)
+        ]
         for site in self.sites.calls:
             doubted += doubts.in_call(self.project, site, self.rewrites[site.definition], change)
         if not change.touches_calls:
