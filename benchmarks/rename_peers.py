@@ -33,11 +33,16 @@ def offset_of(text: str, line: int, column: int) -> int:
     return sum(len(earlier) + 1 for earlier in text.split("\n")[: line - 1]) + column
 
 
+def packages_of(root: Path) -> list[str]:
+    """The project's own environment, if it has one. ty finds that by itself."""
+    return [str(folder) for folder in root.glob(".venv/lib/*/site-packages")]
+
+
 class Rope:
     def __init__(self, root: Path) -> None:
         from rope.base.project import Project
 
-        self.project = Project(str(root), ropefolder=None)
+        self.project = Project(str(root), ropefolder=None, python_path=packages_of(root))
 
     def rename(self, rename: Rename, unsure: bool = False, strings: bool = False) -> Edit:
         """Overrides are renamed too; on request, so are unresolved uses, and strings and comments."""
@@ -61,7 +66,9 @@ class Jedi:
 
         self.root = root
         # The project comes first, in case a release of it is installed as well.
-        self.project = jedi.Project(root, sys_path=[str(root / "src"), str(root), *sys.path])
+        self.project = jedi.Project(
+            root, sys_path=[str(root / "src"), str(root), *packages_of(root), *sys.path]
+        )
 
     def rename(self, rename: Rename) -> Edit:
         import jedi
