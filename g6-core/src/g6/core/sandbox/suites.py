@@ -7,9 +7,9 @@ last of all, `finished`.
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
@@ -37,6 +37,7 @@ class Suite:
     deselected: list[str]
     problem: str | None
     """Why the run as a whole can't be believed to be complete."""
+    other_events: list[dict[str, Any]] = field(default_factory=list)
 
 
 def pytest_reporter() -> dict[str, bytes]:
@@ -49,6 +50,7 @@ def read_suite(run: Run, name_prefix: str = "") -> Suite:
     verdicts: dict[str, Verdict] = {}
     deselected: list[str] = []
     problems: list[str] = []
+    others = []
     finished = False
     for record in run.records():
         name = _encodable(str(record.get("name"))).removeprefix(name_prefix)
@@ -70,9 +72,11 @@ def read_suite(run: Run, name_prefix: str = "") -> Suite:
                 problems.append(_encodable(message))
             case {"event": "finished"}:
                 finished = True
+            case _:
+                others.append(record)
     if not (finished and run.ok):
         problems.append(f"The run did not finish: it {run.explain()}.")
-    return Suite(list(verdicts.values()), deselected, problems[0] if problems else None)
+    return Suite(list(verdicts.values()), deselected, problems[0] if problems else None, others)
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from g6.code.meta_programming.evidence.changes import WORD, ChangedFile, Parsed, parsed
@@ -34,11 +35,11 @@ def affected_tests(recording: Recording, files: Collection[ChangedFile], root: P
     """
     words = {word for file in files for word in (*file.words, *_imported_names(file))}
     places = {place for file in files for place in _changed_places(recording, file)}
-    places.update(_places_spelling(recording, words, root))
-    numbers = {number for place in places for number in recording.ran.get(place, ())}
-    if _EVERYTHING in places or SHARED in numbers:
-        return set(recording.passed)
-    numbers.update(recording.ran.get(UNOBSERVED, ()))
+    numbers = set(recording.ran.get(UNOBSERVED, ()))
+    for place in chain(places, _places_spelling(recording, words, root)):
+        numbers.update(recording.ran.get(place, ()))
+        if place == _EVERYTHING or SHARED in recording.ran.get(place, ()):
+            return set(recording.passed)
     # A test may read a module as text. Importing it opens it too, so that is not counted as shared work.
     numbers.update(number for file in files for number in recording.ran.get(file.path, ()))
     return {test.name for number, test in enumerate(recording.tests) if number in numbers} & {

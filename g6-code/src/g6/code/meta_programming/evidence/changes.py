@@ -11,6 +11,7 @@ from difflib import SequenceMatcher
 from importlib.util import decode_source
 from pathlib import Path
 
+from g6.code.meta_programming.syntax.source import fewer_collections
 from g6.code.meta_programming.workspace.edit import Edit
 
 WORD = re.compile(r"[^\W\d]\w*")
@@ -68,7 +69,7 @@ def _shared_start(one: bytes, other: bytes) -> int:
 
 def parsed(source: bytes) -> Parsed | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), fewer_collections():
             return Parsed(decode_source(source).split("\n"), ast.parse(source))
     except (SyntaxError, ValueError, RecursionError):
         return None

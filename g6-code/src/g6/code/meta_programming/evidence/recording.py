@@ -14,6 +14,7 @@ from g6.code.meta_programming.evidence.codes import EDIT_TESTS_DID_NOT_RUN
 from g6.code.meta_programming.evidence.copying import Original
 from g6.code.meta_programming.evidence.observer.places import UNOBSERVED
 from g6.code.meta_programming.evidence.testbed import SuiteRun, Testbed
+from g6.code.meta_programming.syntax.source import fewer_collections
 from g6.code.meta_programming.workspace.edit import Edit
 from g6.core import Refusal
 from g6.core.files import write_atomically
@@ -68,6 +69,7 @@ class Recording(BaseModel):
         return [test for test in self.failed if is_confined and _DENIED.search(test.message)]
 
 
+@fewer_collections()
 def kept_recording(bed: Testbed, edits: Sequence[Edit] = ()) -> Recording | None:
     """An earlier call's, if nothing has changed since."""
     with suppress(OSError, ValidationError):
@@ -85,6 +87,7 @@ def record(bed: Testbed, edits: Sequence[Edit] = ()) -> Recording:
     # Probes can upset a test, as one that counts references, so what failed gets a run without them.
     tests = dict(run.tests)
     failed = [name for name, test in tests.items() if test.outcome in ("failed", "error", "not_run")]
+    failed = [name for name in failed if not _DENIED.search(tests[name].message)]
     if run.problem or not all(is_in_project(bed.root, name) for name in failed):
         run = bed.run("Running the tests unobserved", edits, only=bed.tests)
         tests = run.tests
@@ -119,6 +122,7 @@ def places_run(observations: Iterable[dict[str, Any]]) -> dict[str, set[str]]:
     return places
 
 
+@fewer_collections()
 def _recording(observed: SuiteRun, tests: list[Verdict], deselected: list[str]) -> Recording:
     numbers = {"": SHARED} | {test.name: number for number, test in enumerate(tests)}
     ran: dict[str, list[int]] = defaultdict(list)

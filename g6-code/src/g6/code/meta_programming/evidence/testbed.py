@@ -15,6 +15,7 @@ from urllib.request import url2pathname
 
 from g6.code.meta_programming.evidence.codes import EDIT_TESTS_DID_NOT_RUN
 from g6.code.meta_programming.evidence.copying import Original
+from g6.code.meta_programming.syntax.source import fewer_collections
 from g6.code.meta_programming.workspace.edit import Edit
 from g6.core import Call, Refusal
 from g6.core.sandbox import Isolation, Limits, interpreter_paths
@@ -119,10 +120,11 @@ class Testbed:
                 "Allow more with `timeout_seconds`, or name fewer `tests`.",
                 {"output": output},
             )
-        suite = read_suite(run)
+        with fewer_collections():
+            suite = read_suite(run)
         tests = {verdict.name: verdict for verdict in suite.verdicts}
         deselected = list(dict.fromkeys(suite.deselected))
-        return SuiteRun(tests, deselected, suite.problem, output, run.seconds, run.isolation, run.records())
+        return SuiteRun(tests, deselected, suite.problem, output, run.seconds, run.isolation, suite.other_events)
 
     def _usual_command(self) -> list[str]:
         """Django's, for a Django project that has no settings for pytest."""

@@ -15,7 +15,9 @@ from g6.core import Refusal
 from g6.core.sandbox.project_tests import file_of, is_in_project
 from g6.core.sandbox.suites import Verdict
 
-_MOST_RERUN_ALONE = 20
+_MOST_RERUN_ALONE = 10
+# Fewer tests than this may fail with the edit and pass without it by chance, so they must do it twice.
+_BEYOND_CHANCE = 5
 # An edit can make a test endless, and that must be a failure of the test rather than of the call.
 _SLOWEST_RATIO, _SLACK_SECONDS = 10, 30
 
@@ -115,13 +117,13 @@ class _Runs:
         return run, pair_tests(names, [*run.tests, *run.deselected], files)
 
     def confirm(self, suspects: list[str]) -> list[Verdict]:
-        """First a few suspects alone, twice over; then among all the tests, as one may depend on another."""
+        """First a few suspects alone; then among all the tests, as one may depend on another."""
         few = suspects[:_MOST_RERUN_ALONE]
         broken = self._broken(few, few, alone=True)
-        again = [test.name for test in broken]
-        return (broken and self._broken(again, again, alone=True)) or self._broken(
-            suspects, {test.name for test in self.before.tests}, alone=False
-        )
+        if 0 < len(broken) < _BEYOND_CHANCE:
+            again = [test.name for test in broken]
+            broken = self._broken(again, again, alone=True)
+        return broken or self._broken(suspects, {test.name for test in self.before.tests}, alone=False)
 
     def _broken(self, suspects: list[str], wanted: Collection[str], alone: bool) -> list[Verdict]:
         after, names = self.run("Running failed tests again", wanted, alone=alone)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import gc
 import json
 import os
 import sys
@@ -35,6 +36,8 @@ def _code_for(file: str) -> CodeType | None:
     if not absolute.startswith(_PREFIX) or (_MARKS is not None and path not in _MARKS):
         return None
     transformer = Recorder(path) if _MARKS is None else Marker(path, _MARKS[path])
+    was_collecting = gc.isenabled()
+    gc.disable()  # A tree is many objects and no garbage, so collecting would double the time.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Cached bytecode would give none.
@@ -42,6 +45,9 @@ def _code_for(file: str) -> CodeType | None:
             code: CodeType = compile(tree, file, "exec", dont_inherit=True)
     except (OSError, SyntaxError, ValueError, RecursionError):
         return None  # Python then loads the file itself, or says why it can't.
+    finally:
+        if was_collecting:
+            gc.enable()
     project_files[file] = path
     state.report("loaded", path=path)
     return code

@@ -176,7 +176,8 @@ class Recorder(_Transformer):
                 place = spelling_place(self.path, name, name.value)
                 node.args[0] = _probe("receiver", place, node, node.args[0])
         if node.keywords:
-            node.func = _probe("callee", site, node, node.func)
+            named: Any = tuple(spelling_place(self.path, one, one.arg) for one in node.keywords if one.arg)
+            node.func = _probe("callee", site, node, node.func, ast.Constant(named, **_at(node)))
             node.keywords = list(self._unpacked(site, node.keywords))
         return node
 
@@ -184,11 +185,12 @@ class Recorder(_Transformer):
         """`name=value` becomes `**{name: value}`, with a string that is recognised if it is passed on."""
         for is_named, run in groupby(keywords, lambda keyword: keyword.arg is not None):
             group, at = list(run), _at(keywords[0])
-            mappings = [keyword.value for keyword in group]
+            values = [keyword.value for keyword in group]
             if is_named:
                 keys: Any = [_text(spelling_place(self.path, one, one.arg), one) for one in group]
-                mappings = [ast.Dict(keys, mappings, **at)]
-            yield from (ast.keyword(None, _probe("keywords", site, group[0], one), **at) for one in mappings)
+                yield ast.keyword(None, ast.Dict(keys, values, **at), **at)
+            else:
+                yield from (ast.keyword(None, _probe("keywords", site, one, one), **at) for one in values)
 
 
 _VISITORS: dict[Any, Any] = {

@@ -77,12 +77,17 @@ def lookup(site: str, obj: Any, name: Any) -> tuple[Any, Any]:
     return obj, name
 
 
-def callee(site: str, function: Any) -> Any:
+def callee(site: str, function: Any, named: tuple[str, ...]) -> Any:
+    """For a call with keywords. `named` has the places of those that are written out."""
     plain = function.__func__ if type(function) is MethodType else function
     if _latest.get(site, _latest) is not plain:
         _takers[site], _latest[site] = [], _latest
         with suppress(Exception):
             _takers[site] = keyword_takers(plain)
+            for names, description in _takers[site]:
+                for place in named:
+                    if name_at(place) in names:
+                        _note(place, "", description)
             # Holding a closure or an instance would keep alive what a test may expect to be freed.
             if issubclass(type(plain), type) or (
                 type(plain) is FunctionType and "<" not in plain.__qualname__
@@ -92,6 +97,7 @@ def callee(site: str, function: Any) -> Any:
 
 
 def keywords(site: str, given: Any) -> Any:
+    """For `**given` in a call."""
     if issubclass(type(given), dict):
         for names, description in _takers.get(site, ()):
             for name in tuple(dict.keys(given)):

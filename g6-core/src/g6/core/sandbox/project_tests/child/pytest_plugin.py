@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _imp
+import gc
 import os
 from collections.abc import Iterator
 from typing import Any
@@ -37,6 +38,10 @@ class Selection:
         yield
         if is_shared:
             state.switch_to(test)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        gc.freeze()  # Every result is in, and pytest would now go over the whole heap five times.
 
 
 @pytest.hookimpl(hookwrapper=True)
