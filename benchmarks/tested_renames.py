@@ -10,15 +10,17 @@
     do uv venv $project/.venv && uv pip install -p $project/.venv pytest==8.4.2 -e $project; done
     uv pip install -p sdists/flask-*/.venv click==8.2.1 werkzeug==3.1.3 asgiref python-dotenv greenlet
     uv pip install -p sdists/itsdangerous-*/.venv freezegun && uv pip install -p sdists/tinydb-*/.venv pyyaml
-    python benchmarks/tested_renames.py sdists/*/ --work renames --seed 2 --besides 1
+    python benchmarks/tested_renames.py sdists/*/ --work renames --seed 3 --besides 1
 
 G6 makes no choice in any row. "G6, half the tests" is given a seeded half of the test files. Every edit is
 judged by the whole suite, on a runner that shares nothing with G6's, so the other half judges that row.
-Outcomes are kept in the work folder by tool version, and a run can be resumed.
+A rename that has no doubt and that the judge finds right is the same edit in all three of G6's rows, and is
+not run again. Outcomes are kept in the work folder by tool version, and a run can be resumed.
 """
 
 import argparse
 import random
+import re
 import statistics
 import time
 from collections import Counter
@@ -54,7 +56,7 @@ VERDICTS = (RIGHT, HELD, BY_TESTS, REFUSED, BROKEN, CRASHED)
 
 def half_of_the_tests(root: Path, seed: int) -> list[str]:
     paths = (file.relative_to(root).as_posix() for file in root.rglob("test_*.py"))
-    files = sorted(path for path in paths if "tests/" in path and not path.startswith(".venv/"))
+    files = sorted(path for path in paths if re.match(r"(\w+/)?tests/", path))
     return sorted(random.Random(f"{seed} {root.name}").sample(files, len(files) // 2))
 
 
@@ -100,6 +102,8 @@ def run(
         for number, target in enumerate(targets, 1):
             for row in rows:
                 work_out = partial(judge.outcome, renamers[row, target.project], target)
+                if row in G6_ROWS[1:] and (plain := found.get(G6_ROWS[0])) and plain[-1][0] == RIGHT:
+                    work_out = partial(tuple, plain[-1])
                 verdict, detail = outcomes.recall(f"{row} | {versions[row]} | {target}", work_out)
                 verdict = next((kind for kind in (HELD, BY_TESTS) if detail.startswith(kind)), verdict)
                 found[row].append((verdict, detail))
