@@ -124,7 +124,9 @@ class Testbed:
             suite = read_suite(run)
         tests = {verdict.name: verdict for verdict in suite.verdicts}
         deselected = list(dict.fromkeys(suite.deselected))
-        return SuiteRun(tests, deselected, suite.problem, output, run.seconds, run.isolation, suite.other_events)
+        return SuiteRun(
+            tests, deselected, suite.problem, output, run.seconds, run.isolation, suite.other_events
+        )
 
     def _usual_command(self) -> list[str]:
         """Django's, for a Django project that has no settings for pytest."""
