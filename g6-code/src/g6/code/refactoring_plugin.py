@@ -17,6 +17,6 @@ def g6_components() -> list[Component]:
 
 @hookimpl
 def g6_commands() -> "list[click.Command]":
-    from g6.code.meta_programming.ops.commands import COMMANDS
+    from g6.code.meta_programming.commands import COMMANDS
 
     return COMMANDS

@@ -1,10 +1,11 @@
 """A change of signature as the caller asks for it, and the parameters that it gives one function."""
 
 import ast
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from typing import Literal
 
 from g6.code.meta_programming.refactor.refusing import quoted, refusal
@@ -106,8 +107,14 @@ def parameters_of(function: FunctionNode) -> list[Parameter]:
     return [Parameter(arg.arg, kind, default is not None, arg, default) for arg, kind, default in rows if arg]
 
 
-def changed(old: Sequence[Parameter], change: Change, where: str) -> list[Parameter]:
-    """`old` is without `self`. Refuses a signature that Python would not accept."""
+def changed(
+    old: Sequence[Parameter], change: Change, where: str, optional: Collection[str] = ()
+) -> list[Parameter]:
+    """Refuses a signature that Python would not accept.
+
+    `old` is without `self`. A new required parameter also goes before those named `optional`, so that an
+    overload which requires them keeps the order of its implementation.
+    """
     new = [each for each in old if each.name not in change.remove]
     if change.gather:
         first = next(index for index, each in enumerate(new) if each.name in change.gathered)
@@ -117,14 +124,16 @@ def changed(old: Sequence[Parameter], change: Change, where: str) -> list[Parame
             else new[first].kind
         )
         new = [each for each in new if each.name not in change.gathered]
-        new.insert(min(first, _first_optional(new)), Parameter(change.gather.parameter, kind, False))
+        new.insert(
+            min(first, _first_optional(new, optional)), Parameter(change.gather.parameter, kind, False)
+        )
     for addition in change.add:
         # Before `*args`, a new parameter would take the first of what that gets now.
         is_keyword = any(each.kind == "*" for each in new) or addition.name in change.keyword_only
         added = Parameter(
             addition.name, "keyword_only" if is_keyword else "either", addition.default is not None
         )
-        new.insert(len(new) if added.has_default or is_keyword else _first_optional(new), added)
+        new.insert(len(new) if added.has_default or is_keyword else _first_optional(new, optional), added)
     new = [replace(each, kind="keyword_only") if each.name in change.keyword_only else each for each in new]
     slots = [index for index, each in enumerate(new) if each.name in change.order]
     by_name = {each.name: each for each in new}
@@ -205,8 +214,6 @@ def as_import(text: str) -> ast.Import | ast.ImportFrom:
     raise refusal("invalid_source", f"{text!r} is not one absolute import of names.")
 
 
-def _first_optional(parameters: Sequence[Parameter]) -> int:
-    return next(
-        (index for index, each in enumerate(parameters) if each.has_default or not each.takes_position),
-        len(parameters),
-    )
+def _first_optional(parameters: Sequence[Parameter], also: Collection[str] = ()) -> int:
+    required = takewhile(lambda each: each.takes_position and not each.has_default, parameters)
+    return len(list(takewhile(lambda each: each.name not in also, required)))

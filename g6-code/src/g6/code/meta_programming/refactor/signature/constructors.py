@@ -1,6 +1,7 @@
 """The calls that reach a class's `__init__`: of the class, of subclasses that inherit it, and by `super`."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -20,7 +21,7 @@ from g6.code.meta_programming.semantics.inference.values import (
 )
 from g6.code.meta_programming.semantics.references import Target, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, place, warning
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name, string_value
 
 # These take a class without calling it.
 _INSPECTORS = (
@@ -95,7 +96,7 @@ class _Search:
         for cls in self.heirs:
             findings = find_references(self.inference, Target(cls.module.path, cls.name, cls.node.lineno))
             for use in reads_in(findings):
-                if role_of(use) == "text" and not (use.node and use.module.is_quoted(use.node)):
+                if role_of(use) == "text" and _may_be_looked_up(use):
                     reason = f"This names `{cls.name}`, which may then be called in ways that G6 can't see."
                     yield replace(use, form="warning").doubted(reason, group="strings that name the class")
             for module, node in Effects(self.inference).listings_of(cls):
@@ -172,6 +173,13 @@ class _Search:
         bases = {each for heir in self.heirs for each in self.classes.ancestry(heir).order}
         values = self.inference.infer(module, node)
         return any(isinstance(each, ClassObject) and not each.exact and each.cls in bases for each in values)
+
+
+def _may_be_looked_up(text: Use) -> bool:
+    """Not a quoted annotation, nor a word in a sentence or a `repr`."""
+    if text.node is None:
+        return True
+    return not text.module.is_quoted(text.node) and not re.search(r"[\s<(\[]", string_value(text.node) or "")
 
 
 def _may_be_called(module: Module, node: ast.AST) -> bool:

@@ -42,12 +42,13 @@ class DefinitionRewrite:
         self.receiver, self.old = every[:has_self], every[has_self:]
         self.passes_all_on = first is not None and {each.kind for each in self.old} == {"*", "**"}
         """As `def method(self, *args, **kwargs)` does, which fits any signature."""
+        self._optional = [each.name for each in (first.old if first else ()) if each.has_default]
         if self.passes_all_on and first:
             self.old = first.old
 
     @property
     def new(self) -> list[Parameter]:
-        return changed(self.old, self.change, self.where)
+        return changed(self.old, self.change, self.where, self._optional)
 
     @property
     def scope(self) -> Scope:

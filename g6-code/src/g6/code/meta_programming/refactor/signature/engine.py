@@ -33,6 +33,7 @@ from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.text_edits import Splicer, TextEdit
 from g6.code.meta_programming.workspace.layout import stem_of
+from g6.code.meta_programming.workspace.modules import FunctionNode, decorator_names
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 
@@ -56,16 +57,16 @@ def propose_signature(project: Snapshot, target: Target, change: Change) -> Prop
 
 
 def _sites_of(inference: Inference, target: Target) -> Sites:
-    """A class stands for its `__init__`. The definition that the caller named comes first."""
+    """A class stands for its `__init__`. The named definition comes first, and overloads last."""
     findings, path = find_references(inference, target), inference.project.relative(target.path)
     holder = target.name.rpartition(".")[0].rpartition(".")[2]
 
-    def is_named(use: Use) -> bool:
-        return use.module.path == path and holder in ("", getattr(use.module.parent(use.node), "name", None))
+    def rank(use: Use) -> tuple[bool, bool]:
+        owner = getattr(use.module.parent(use.node), "name", None)
+        is_overload = isinstance(use.node, FunctionNode) and "overload" in decorator_names(use.node)
+        return is_overload, use.module.path != path or holder not in ("", owner)
 
-    defined = sorted(
-        (use for use in findings.certain() if role_of(use) == "definition"), key=is_named, reverse=True
-    )
+    defined = sorted((use for use in findings.certain() if role_of(use) == "definition"), key=rank)
     for use in defined:
         if isinstance(use.node, ast.ClassDef):
             return constructor_sites(inference, Class(use.module, use.node))

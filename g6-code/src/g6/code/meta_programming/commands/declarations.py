@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from g6.code.meta_programming.ops.commands import display, options
-from g6.code.meta_programming.ops.commands.running import invoke, preview_or_write
+from g6.code.meta_programming.commands import display, options
+from g6.code.meta_programming.commands.running import invoke, preview_or_write
 from g6.core.terminal import finish, json_option
 
 

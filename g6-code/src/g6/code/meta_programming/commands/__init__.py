@@ -1,8 +1,8 @@
 """The refactoring commands of `g6`."""
 
-from g6.code.meta_programming.ops.commands.declarations import extract, move, references, rename
-from g6.code.meta_programming.ops.commands.edits import edits, redo, undo
-from g6.code.meta_programming.ops.commands.restructuring import (
+from g6.code.meta_programming.commands.declarations import extract, move, references, rename
+from g6.code.meta_programming.commands.edits import edits, redo, undo
+from g6.code.meta_programming.commands.restructuring import (
     delete,
     inline,
     move_symbols,

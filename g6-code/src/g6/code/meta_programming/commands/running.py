@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from g6.code.meta_programming.block import MetaProgrammingBlock
-from g6.code.meta_programming.ops.commands import display
-from g6.code.meta_programming.ops.commands.testing import as_tested
+from g6.code.meta_programming.commands import display
+from g6.code.meta_programming.commands.testing import as_tested
 from g6.core import Policy, Refusal, Result
 from g6.core.terminal import finish, progress_call
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from g6.code.meta_programming.ops.commands.running import invoke
+from g6.code.meta_programming.commands.running import invoke
 from g6.core.terminal import finish, json_option, print_table, printable
 
 _id_argument = click.argument("edit_id", required=False)

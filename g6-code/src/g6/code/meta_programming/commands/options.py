@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from g6.code.meta_programming.ops.commands.testing import testing
+from g6.code.meta_programming.commands.testing import testing
 from g6.core.terminal import json_option
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
