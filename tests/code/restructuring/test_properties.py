@@ -1,0 +1,69 @@
+"""Whatever is drawn, an edit that goes through leaves a program that logs the same."""
+
+import tempfile
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support.projects import apply, ask, code_of, write_project
+
+PRELUDE = "LOG = []\n\n\ndef noted(value):\n    LOG.append(value)\n    return value\n\n\n"
+NAMES = ["a", "b", "c"]
+ARGUMENTS = st.sampled_from(["1", "2 + 3", "noted(4)", "noted(5)", "len(LOG)"])
+
+
+def expressions(leaves):
+    forms = st.sampled_from(["{} - {}", "{} * {}", "({} if {} else 0)", "({} or {})", "noted({} + {})"])
+    return st.recursive(leaves, lambda inner: st.builds(str.format, forms, inner, inner), max_leaves=4)
+
+
+@st.composite
+def calls(draw):
+    placed = draw(st.integers(0, 3))
+    keywords = [f"{name}={draw(ARGUMENTS)}" for name in draw(st.permutations(NAMES[placed:]))]
+    return f"f({', '.join([*(draw(ARGUMENTS) for _ in range(placed)), *keywords])})"
+
+
+def log_of(program):
+    names = {}
+    exec(program, names)
+    return names["LOG"]
+
+
+def assert_same_or_refused(program, op, **args):
+    with tempfile.TemporaryDirectory() as folder:
+        reply = ask(op, write_project(Path(folder), {"m.py": program}), path="m.py", **args)
+        if code_of(reply) != "G6_E_REFACTORING_REFUSED":
+            apply(reply)
+            assert log_of(Path(folder, "m.py").read_text()) == log_of(program)
+
+
+CHANGES = st.one_of(
+    st.fixed_dictionaries({"order": st.permutations(NAMES)}),
+    st.fixed_dictionaries({"keyword_only": st.lists(st.sampled_from(NAMES), min_size=1, unique=True)}),
+    st.sampled_from([{"remove": ["c"]}, {"add": [{"name": "d", "value": "0"}], "order": ["d", "a"]}]),
+)
+
+
+@settings(max_examples=40)
+@given(calls(), CHANGES)
+def test_a_new_signature(call, change):
+    program = f"{PRELUDE}def f(a, b, c):\n    return a * 10 + b\n\n\nnoted({call})\n"
+    assert_same_or_refused(program, "change_signature", name="f", **change)
+
+
+@settings(max_examples=60)
+@given(expressions(st.sampled_from([*NAMES, "noted(9)"])), calls(), st.sampled_from(["{}", "2 * {}"]))
+def test_an_inlined_function(body, call, around):
+    program = (
+        f"{PRELUDE}def f(a, b, c):\n    return {body}\n\n\nresult = {around.format(call)}\nnoted(result)\n"
+    )
+    assert_same_or_refused(program, "inline", name="f")
+
+
+@settings(max_examples=40)
+@given(expressions(ARGUMENTS), expressions(st.just("x") | ARGUMENTS))
+def test_an_inlined_variable(value, use):
+    program = f"{PRELUDE}def run():\n    x = {value}\n    return {use}\n\n\nnoted(run())\n"
+    assert_same_or_refused(program, "inline", name="run.x")
