@@ -17,7 +17,7 @@ from synth.content import Content
 from synth.evaluation.solve import solve_tasks
 from synth.rl import find_tasks
 
-WITHOUT_SQL = {"cooling_off", "fill_budget", "from_origin", "back_to_records"}
+WITHOUT_SQL = {"cooling_off", "pair_off", "fill_budget", "from_origin", "back_to_records"}
 
 
 @pytest.fixture(scope="module")

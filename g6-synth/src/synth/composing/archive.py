@@ -1,6 +1,6 @@
 """The records as they lie in files, with the mess that was made of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
 from synth.changes import Changes
@@ -18,7 +18,12 @@ _PLANTING_TRIES = 4
 
 
 def make_mess(
-    chain: Chain, scope: Rows, level: Level, messes: Sequence[type[Mess]], rng: Random
+    chain: Chain,
+    scope: Rows,
+    outcome_from: Callable[[Rows], Outcome],
+    level: Level,
+    messes: Sequence[type[Mess]],
+    rng: Random,
 ) -> tuple[list[Planting], dict[str, Outcome]]:
     """Plantings whose rules all change the answer, and those wrong answers. No record is spoiled twice."""
     facts, key = chain.facts, chain.facts.world.key
@@ -47,7 +52,7 @@ def make_mess(
             except Unfit:
                 continue
             outcomes = {
-                f"{mess.key}: {name}": chain.outcome_from(rows) for name, rows in planting.misreadings.items()
+                f"{mess.key}: {name}": outcome_from(rows) for name, rows in planting.misreadings.items()
             }
             if chain.answer not in outcomes.values():
                 plantings.append(planting)

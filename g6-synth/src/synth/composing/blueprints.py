@@ -37,7 +37,7 @@ def composed_blueprint(difficulty: Difficulty, llm: Content, rng: Random) -> Fil
         near_misses={name: archive.changes(each, state) for name, each in composition.near_misses.items()},
         valid_variants={name: archive.changes(each, state) for name, each in variants.items()},
         files={REASONING_FILE: narrate(composition).model_dump_json(indent=1) + "\n"},
-        meta={"structure": chain.structure(planting.mess.key for planting in composition.plantings)},
+        meta={"structure": composition.structure},
         looks_at=("contents",),
         verifier_runs="in_memory",
         sample=2,
@@ -48,7 +48,7 @@ def composed_blueprint(difficulty: Difficulty, llm: Content, rng: Random) -> Fil
 def _rules(composition: Composition) -> dict[str, Any]:
     """What the verifier is told. Where there is a handbook, it must find the clauses in force itself."""
     chain = composition.chain
-    filed = composition.assignment.filed if composition.assignment else None
+    assignment = composition.assignment
     facts, calls = chain.facts, [*(link.step.call() for link in chain.links), chain.delivery.call()]
     return {
         "folder": facts.world.folder,
@@ -56,7 +56,12 @@ def _rules(composition: Composition) -> dict[str, Any]:
         "numbers": [name for name, kind in facts.table.columns.items() if kind == "number"],
         "registers": {name: register_path(name) for name in composition.registers},
         "repairs": [planting.mess.call() for planting in composition.plantings],
-        "calls": calls[:1] if filed else calls,
-        "handbook": filed
-        and {"code": filed.code, "today": facts.today, "meanings": filed.procedure.meanings},
+        "calls": calls[:1] if assignment else calls,
+        "handbook": assignment
+        and {
+            "code": assignment.main.code,
+            "source": assignment.source.code,
+            "today": facts.today,
+            "meanings": {each.code: each.procedure.meanings for each in (assignment.main, assignment.source)},
+        },
     }

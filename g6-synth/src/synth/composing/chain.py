@@ -1,6 +1,6 @@
 """A chain of parts over a table, and how one is drawn in which every rule matters."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,8 +19,6 @@ _CHAIN_TRIES = 300
 _PART_TRIES = 25
 _FEWEST_ROWS = 3
 _SHARE_TOUCHING_RECORDS = 0.3
-# A step that drops nearly everything would leave the later ones little to decide.
-_LEAST_SHARE_SELECTED = 0.5
 
 
 class Link(NamedTuple):
@@ -54,16 +52,19 @@ class Chain:
         """The records that reach the answer, by themselves or in a group."""
         return [member for row in self.result.rows for member in row.get(MEMBERS, [row])]
 
-    def structure(self, messes: Iterable[str] = ()) -> dict[str, object]:
-        """`synth.structure` in `meta.json`. The messes are sorted, since their order means nothing."""
-        keys = [*sorted(messes), *(link.step.key for link in self.links), self.delivery.key]
+    def structure(self, before: Iterable[str] = ()) -> dict[str, object]:
+        """`synth.structure` in `meta.json`. `before` names the parts that come before this chain."""
+        keys = [*before, *(link.step.key for link in self.links), self.delivery.key]
         return {"world": self.facts.world.name, "chain": keys}
 
-    def outcome_from(self, rows: Rows, start: int = 0) -> Outcome:
-        """The answer if the step at `start` got these rows."""
+    def rows_from(self, rows: Rows, start: int = 0) -> Rows:
+        """What would be delivered if the step at `start` got these rows."""
         for link in self.links[start:]:
             rows = link.step.apply(rows, self.facts.registers)
-        return self.delivery.outcome(rows)
+        return rows
+
+    def outcome_from(self, rows: Rows, start: int = 0) -> Outcome:
+        return self.delivery.outcome(self.rows_from(rows, start))
 
     def outcome_with(self, index: int, step: Step | None) -> Outcome:
         """The answer with another step, or none, in place of the one at `index`."""
@@ -99,14 +100,14 @@ def linked(step: Step, table: Table, facts: Facts, used: Sequence[str]) -> Link:
     return Link(step, table, replace(shape, rows=rows), used)
 
 
-def draw_link(part: type[Step], table: Table, facts: Facts, rng: Random) -> Link:
+def draw_link(part: type[Step], table: Table, facts: Facts, rng: Random, least_share: float = 0.5) -> Link:
     """Raises `Unfit` unless the part does something here, and leaves enough to go on with."""
     pick = Picker(facts, table, rng)
     link = linked(part.draw(pick), table, facts, pick.used)
     left = len(link.after.rows)
     require(left >= _FEWEST_ROWS)
     require(left != len(table.rows) or link.after.columns.keys() != table.columns.keys())
-    require(part.stage != "select" or left >= len(table.rows) * _LEAST_SHARE_SELECTED)
+    require(part.stage != "select" or left >= len(table.rows) * least_share)
     return link
 
 
@@ -116,6 +117,8 @@ class Outline(NamedTuple):
     length: int
     touches_records: bool
     """Whether the delivery moves or edits the records' files."""
+    given: Mapping[int, Callable[[Picker], Step]] = {}
+    """By place in the chain, how to draw a step that must be there."""
 
 
 def draw_outline(level: Level, rng: Random) -> Outline:
@@ -143,8 +146,13 @@ def draw_any_chain(
     links = list(opening)
     for steps_left in range(outline.length, 0, -1):
         table = links[-1].after if links else facts.table
+        if draw := outline.given.get(len(links)):
+            pick = Picker(facts, table, rng)
+            links.append(linked(draw(pick), table, facts, pick.used))
+            continue
         free = [part for part in parts.steps if all(part.key != link.step.key for link in links)]
-        links.append(_next_link(free, _stage_weights(table, steps_left, outline, level), table, facts, rng))
+        weights = _stage_weights(table, steps_left, outline, level)
+        links.append(_next_link(free, weights, table, facts, level, rng))
     table = links[-1].after
     require(len(table.rows) <= level.longest_answer)
     deliveries = [part for part in parts.deliveries if part.touches_records == outline.touches_records]
@@ -158,12 +166,20 @@ def draw_any_chain(
 
 
 def _next_link(
-    parts: Sequence[type[Step]], weights: Mapping[Stage, float], table: Table, facts: Facts, rng: Random
+    parts: Sequence[type[Step]],
+    weights: Mapping[Stage, float],
+    table: Table,
+    facts: Facts,
+    level: Level,
+    rng: Random,
 ) -> Link:
     for stage in rng.choices(list(weights), list(weights.values()), k=_PART_TRIES):
         if choices := [part for part in parts if part.stage == stage]:
+            (part,) = rng.choices(
+                choices, [level.compare_weight if each.compares_rows else 1 for each in choices]
+            )
             with suppress(Unfit):
-                return draw_link(rng.choice(choices), table, facts, rng)
+                return draw_link(part, table, facts, rng, level.least_share)
     raise Unfit
 
 

@@ -11,6 +11,7 @@ from synth.composing import describing
 from synth.composing.archive import Archive, make_mess, register_path, register_text
 from synth.composing.catalogue import Catalogue
 from synth.composing.chain import Chain, draw_any_chain, draw_chain, draw_outline, linked
+from synth.composing.consulting import draw_consultation
 from synth.composing.documents import TITLES, Filed, Papers, write_papers
 from synth.composing.handbook import draft_procedure
 from synth.composing.levels import Level
@@ -22,7 +23,7 @@ from synth.composing.tables import FILED, Register
 from synth.composing.worlds.world import Facts, later, populate
 from synth.content import Content
 
-_OTHER_PROCEDURES = 3
+_OTHER_PROCEDURES = 2
 
 
 class Quarter(DateWindow):
@@ -35,10 +36,12 @@ class Quarter(DateWindow):
 
 
 class Assignment(NamedTuple):
-    """A procedure to carry out for a quarter, and the documents that hold it."""
+    """A procedure to carry out for a quarter, the one that it consults, and the documents that hold them."""
 
     quarter: Quarter
-    filed: Filed
+    main: Filed
+    source: Filed
+    source_chain: Chain
     papers: Papers
 
 
@@ -48,51 +51,87 @@ class Composition:
     plantings: Sequence[Planting]
     archive: Archive
     registers: Mapping[str, Register]
-    """Those that the chain or the mess needs."""
+    """Those that the chains or the mess need."""
     description: str
     files: Mapping[str, str]
     near_misses: Mapping[str, Outcome]
     assignment: Assignment | None = None
     """Where the chain is, if the description doesn't state it."""
 
+    @property
+    def structure(self) -> dict[str, object]:
+        """The messes are sorted, since their order means nothing."""
+        consulted = self.assignment.source_chain.links[1:] if self.assignment else []
+        messes = sorted(planting.mess.key for planting in self.plantings)
+        return self.chain.structure([*messes, *(link.step.key for link in consulted)])
+
 
 def compose(level: Level, parts: Catalogue, llm: Content, rng: Random) -> Composition:
     facts = populate(rng.choice(parts.worlds), level.size, llm, rng)
-    quarter = _quarter(facts, rng) if level.handbook else None
-    opening = [linked(quarter, facts.table, facts, [quarter.column])] if quarter else []
-    chain = draw_chain(facts, draw_outline(level, rng), level, parts, rng, opening)
-    scope = opening[0].after.rows if opening else facts.table.rows
-    plantings, near_misses = make_mess(chain, scope, level, parts.messes, rng)
+    return (_with_handbook if level.handbook else _with_recipe)(facts, level, parts, llm, rng)
+
+
+def _with_recipe(facts: Facts, level: Level, parts: Catalogue, llm: Content, rng: Random) -> Composition:
+    chain = draw_chain(facts, draw_outline(level, rng), level, parts, rng)
+    plantings, near_misses = make_mess(chain, facts.table.rows, chain.outcome_from, level, parts.messes, rng)
     near_misses |= dict([*chain.misreadings(), *chain.slips()])
-    record_rules = [rng.choice(planting.mess.wordings(facts.table, facts)) for planting in plantings]
+    archive, registers = Archive(facts, plantings), _registers([chain], plantings)
+    files = _files([chain], archive, registers, llm, rng)
+    steps = [rng.choice(link.step.wordings(link.before, facts)) for link in chain.links]
+    steps.append(rng.choice(chain.delivery.wordings(chain.result, facts)))
+    description = describing.recipe(facts, _record_rules(facts, plantings, rng), steps, rng)
+    return Composition(chain, plantings, archive, registers, description, files, near_misses)
 
-    references = {name: each for name, each in facts.registers.items() if name != facts.world.records}
-    needed = {name for link in chain.links for name in link.step.registers()}
-    registers = {name: each for name, each in references.items() if name in needed}
-    registers |= {name: each for planting in plantings for name, each in planting.registers.items()}
-    archive = Archive(facts, plantings)
-    files = archive.files() | _clutter(facts, llm, rng) | dict(chain.delivery.files())
-    for name, register in (registers | (references if level.handbook else {})).items():
-        files[register_path(name)] = register_text(register)
 
-    if not quarter:
-        steps = [rng.choice(link.step.wordings(link.before, facts)) for link in chain.links]
-        steps.append(rng.choice(chain.delivery.wordings(chain.result, facts)))
-        description = describing.recipe(facts, record_rules, steps, rng)
-        return Composition(chain, plantings, archive, registers, description, files, near_misses)
+def _with_handbook(facts: Facts, level: Level, parts: Catalogue, llm: Content, rng: Random) -> Composition:
+    codes = [f"PR{number}" for number in rng.sample(range(11, 60), 2 + _OTHER_PROCEDURES)]
+    quarter = _quarter(facts, rng)
+    period = linked(quarter, facts.table, facts, [quarter.column])
+    consultation = draw_consultation(facts, period, codes[1], level, parts, rng)
+    chain, feeding = consultation.main, consultation.feeding()
+    plantings, near_misses = make_mess(
+        chain, period.after.rows, consultation.outcome_from, level, parts.messes, rng
+    )
+    near_misses |= dict([*chain.misreadings(), *chain.slips()])
+    near_misses |= {f"{name}, in {codes[1]}": miss for name, miss in feeding.misreadings()}
 
-    chains = [chain, *_other_chains(chain, level, parts, rng)]
-    codes, titles = rng.sample(range(11, 60), len(chains)), rng.sample(TITLES, len(chains))
+    chains = [chain, feeding, *_other_chains(chain, level, parts, rng)]
     procedures = [
-        Filed(f"PR{code}", title, draft_procedure(each, len(opening), parts, rng))
-        for each, code, title in zip(chains, codes, titles, strict=True)
+        Filed(code, title, draft_procedure(each, parts, rng))
+        for each, code, title in zip(chains, codes, rng.sample(TITLES, len(codes)), strict=False)
     ]
-    papers = write_papers(facts, procedures, record_rules, llm, rng)
-    files |= {path: text for each in chains for path, text in each.delivery.files().items()} | papers.files
-    near_misses |= procedures[0].procedure.near_misses
-    description = describing.goal(facts, titles[0], quarter, rng)
-    assignment = Assignment(quarter, procedures[0], papers)
+    main, source = procedures[:2]
+    for filed in (main, source):
+        near_misses |= {
+            f"{name}, in {filed.code}": miss for name, miss in filed.procedure.near_misses.items()
+        }
+    papers = write_papers(facts, procedures, _record_rules(facts, plantings, rng), llm, rng)
+
+    archive, registers = Archive(facts, plantings), _registers(chains[:2], plantings)
+    every_register = {name: each for name, each in facts.registers.items() if name != facts.world.records}
+    files = _files(chains, archive, every_register | registers, llm, rng) | papers.files
+    description = describing.goal(facts, main.title, quarter, rng)
+    assignment = Assignment(quarter, main, source, consultation.source, papers)
     return Composition(chain, plantings, archive, registers, description, files, near_misses, assignment)
+
+
+def _record_rules(facts: Facts, plantings: Sequence[Planting], rng: Random) -> list[str]:
+    return [rng.choice(planting.mess.wordings(facts.table, facts)) for planting in plantings]
+
+
+def _registers(chains: Sequence[Chain], plantings: Sequence[Planting]) -> dict[str, Register]:
+    facts = chains[0].facts
+    needed = {name for chain in chains for link in chain.links for name in link.step.registers()}
+    registers = {name: facts.registers[name] for name in sorted(needed - {facts.world.records})}
+    return registers | {name: each for planting in plantings for name, each in planting.registers.items()}
+
+
+def _files(
+    chains: Sequence[Chain], archive: Archive, registers: Mapping[str, Register], llm: Content, rng: Random
+) -> dict[str, str]:
+    files = archive.files() | _clutter(chains[0].facts, llm, rng)
+    files |= {path: text for chain in chains for path, text in chain.delivery.files().items()}
+    return files | {register_path(name): register_text(each) for name, each in registers.items()}
 
 
 def _quarter(facts: Facts, rng: Random) -> Quarter:

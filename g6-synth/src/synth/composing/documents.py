@@ -55,8 +55,8 @@ class Papers(NamedTuple):
 def write_papers(
     facts: Facts, procedures: Sequence[Filed], record_rules: Sequence[str], llm: Content, rng: Random
 ) -> Papers:
-    """The task's own procedure comes first. Of the rules on notices, only those that it tries are stated."""
-    tried = {name.partition(":")[0] for name in procedures[0].procedure.near_misses}
+    """The task's two procedures come first. Of the rules on notices, only those that they try are stated."""
+    tried = {name.partition(":")[0] for filed in procedures[:2] for name in filed.procedure.near_misses}
     people = llm.people(6)
     terms = {
         filed.code: [
@@ -100,8 +100,8 @@ def _readme(facts: Facts) -> str:
     world = facts.world
     return (
         f"# Where things are\n\n- {layout(facts)}\n"
-        f"- Each month's folder holds what was filed in that month. Each {world.noun} is filed on its "
-        "`date` or up to four weeks later.\n"
+        f"- Each month's folder holds what was filed in that month. Each {world.noun} is first filed on "
+        "its `date` or up to four weeks later.\n"
         f"- `handbook/` has our procedures, and how to read the {world.records}. Start with `about.md`.\n"
         "- `notices/` has the decisions that change the procedures.\n"
         "- `reference/` has the registers.\n"

@@ -19,7 +19,8 @@ RULES = {
     "each of which makes one decision: it gives a clause new words, adds a clause (3a comes between 3 and "
     "4), strikes one out, or withdraws another notice.",
     "owner": "A notice counts only if it is signed by the person who, on the day of signing, owned the "
-    "procedure that it bears on. `owners.csv` gives the day on which each owner took over.",
+    "procedure that it bears on. A withdrawal bears on the same one as the notice that it withdraws. "
+    "`owners.csv` gives the day on which each owner took over.",
     "begun": "A notice does not count before the day in `In force from`.",
     "lapsed": "A notice with a `Last day` does not count after that day.",
     "withdrawn": "A notice does not count if a notice that counts withdraws it. This holds for withdrawals "
@@ -176,13 +177,13 @@ class _Drafter:
         return number, old and old[1]
 
 
-def draft_procedure(chain: Chain, start: int, parts: Catalogue, rng: Random) -> Procedure:
-    """The chain from the link at `start` on, as a procedure whose notices leave just that in force."""
+def draft_procedure(chain: Chain, parts: Catalogue, rng: Random) -> Procedure:
+    """The chain after its period, as a procedure whose notices leave just that in force."""
     drafter = _Drafter(chain, parts, rng)
     rules = [rule for rule in RULES if rule != "amended"]
     rng.shuffle(rules)
-    struck_at = rng.randrange(start, len(chain.links))
-    for index in range(start, len(chain.links) + 1):
+    struck_at = rng.randrange(1, len(chain.links))
+    for index in range(1, len(chain.links) + 1):
         if index == struck_at:
             drafter.print_struck_clause(index)
         if drafter.draft_clause(index, rules[0]):

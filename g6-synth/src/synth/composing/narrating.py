@@ -4,30 +4,33 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from synth.composing import documents
 from synth.composing.archive import register_path
-from synth.composing.chain import Link
-from synth.composing.composition import Composition, Quarter
-from synth.composing.documents import Filed, Issued, Papers
+from synth.composing.chain import Chain, Link
+from synth.composing.composition import Assignment, Composition, Quarter
+from synth.composing.documents import Filed, Issued
 from synth.composing.handbook import Notice
 from synth.composing.tables import MEMBERS, Row
-from synth.composing.worlds.world import later
+from synth.composing.worlds.world import Facts, later
 from synth.services.filesystem.reasoning import Inquiry, Reasoning
 
 
 def narrate(composition: Composition) -> Reasoning:
     chain = composition.chain
     world = chain.facts.world
-    if composition.assignment:
-        quarter, filed, papers = composition.assignment
+    if assignment := composition.assignment:
         inquiries = [
-            *_finding_the_rules(composition, filed, papers),
-            *_reading_the_period(composition, quarter),
+            *_finding_the_rules(composition, assignment),
+            *_reading_the_period(composition, assignment),
         ]
-        labels = ["The period", *(f"Clause {number}" for number, _ in filed.procedure.in_force)]
+        labelled = [
+            ("The period", chain.links[0]),
+            *_clauses(assignment.source, assignment.source_chain),
+            *_clauses(assignment.main, chain),
+        ]
     else:
         inquiries = [
             _reading(composition, f"I need every {world.noun}, so I'll see what there is.", [world.folder])
         ]
-        labels = [f"Step {number}" for number in range(1, len(chain.links) + 1)]
+        labelled = [(f"Step {number}", link) for number, link in enumerate(chain.links, 1)]
     if paths := [register_path(name) for name in composition.registers]:
         inquiries.append(Inquiry(intent=f"The rules refer to {_as_code(paths)}.", files=paths))
     if unread := list(chain.delivery.files()):
@@ -39,7 +42,7 @@ def narrate(composition: Composition) -> Reasoning:
         for planting in composition.plantings
         if (cases := [case for name, case in sorted(planting.cases.items()) if name in seen])
     ]
-    for label, link in zip(labels, chain.links, strict=False):
+    for label, link in labelled:
         working = link.step.working(link.before, chain.facts.registers)
         findings.append(" ".join(filter(None, [f"{label}:", working, _what_happens(link)])))
     inquiries[-1].finding = "\n\n".join(findings)
@@ -56,22 +59,35 @@ def _reading(composition: Composition, intent: str, folders: list[str]) -> Inqui
     return Inquiry(intent=intent, folders=folders, files=files)
 
 
-def _finding_the_rules(composition: Composition, filed: Filed, papers: Papers) -> Iterator[Inquiry]:
+def _clauses(filed: Filed, chain: Chain) -> list[tuple[str, Link]]:
+    numbers = [number for number, _ in filed.procedure.in_force]
+    return [(f"{filed.code}, clause {n}", link) for n, link in zip(numbers, chain.links[1:], strict=False)]
+
+
+def _finding_the_rules(composition: Composition, assignment: Assignment) -> Iterator[Inquiry]:
+    main, source = assignment.main, assignment.source
     yield Inquiry(intent="The task points to the README.", files=[documents.README])
     yield Inquiry(
-        intent=f"The minutes decide nothing, so I'll leave them. The {filed.title} should be in `handbook/`.",
+        intent=f"The minutes decide nothing, so I'll leave them. The {main.title} should be in `handbook/`.",
         folders=["handbook"],
-        files=[documents.GUIDE, documents.RECORD_RULES, documents.OWNERS, filed.path],
-        finding=f"The {filed.title} is {filed.code}, but the printed clauses may be out of date.",
+        files=[documents.GUIDE, documents.RECORD_RULES, documents.OWNERS, main.path],
+        finding=f"The {main.title} is {main.code}, but the printed clauses may be out of date.",
     )
     notices = _reading(composition, "Any notice may bear on it, so I need them all.", ["notices"])
-    own = sorted(filed.procedure.notices, key=lambda notice: papers.issued[notice].number)
-    verdicts = [f"- {papers.issued[each].number} {_standing(each, own, papers.issued)}." for each in own]
-    clauses = [f"- {number}. {words}" for number, words in filed.procedure.in_force]
-    notices.finding = "\n".join(
-        [f"These bear on {filed.code}:", *verdicts, "", "So today it reads:", *clauses]
-    )
+    notices.finding = _as_it_stands(main, assignment.papers.issued)
     yield notices
+    yield Inquiry(
+        intent=f"It takes a figure from {source.code}, so I need that procedure as well.",
+        files=[source.path],
+        finding=_as_it_stands(source, assignment.papers.issued),
+    )
+
+
+def _as_it_stands(filed: Filed, issued: Mapping[Notice, Issued]) -> str:
+    own = sorted(filed.procedure.notices, key=lambda notice: issued[notice].number)
+    verdicts = [f"- {issued[each].number} {_standing(each, own, issued)}." for each in own]
+    clauses = [f"- {number}. {words}" for number, words in filed.procedure.in_force]
+    return "\n".join([f"These notices bear on {filed.code}:", *verdicts, "", "So today it reads:", *clauses])
 
 
 def _why_void(notice: Notice, others: Sequence[Notice], issued: Mapping[Notice, Issued]) -> str | None:
@@ -103,26 +119,42 @@ def _standing(notice: Notice, others: Sequence[Notice], issued: Mapping[Notice, 
     return f"counts, and {'gives the words of' if notice.words else 'strikes out'} clause {notice.clause}"
 
 
-def _reading_the_period(composition: Composition, quarter: Quarter) -> Iterator[Inquiry]:
-    chain = composition.chain
-    world = chain.facts.world
-    months = sorted({path.split("/")[1] for path in composition.archive.entries})
+def _reading_the_period(composition: Composition, assignment: Assignment) -> Iterator[Inquiry]:
+    facts, quarter, entries = composition.chain.facts, assignment.quarter, composition.archive.entries
+    world = facts.world
+    months = sorted({path.split("/")[1] for path in entries})
 
     def folders(first: str, last: str) -> list[str]:
         return [f"{world.folder}/{month}" for month in months if first[:7] <= month <= last[:7]]
 
+    filed_by = later(quarter.last, 28)
     intent = "Filing can lag by four weeks, so I need the period's folders and the one after them."
-    yield _reading(composition, intent, folders(quarter.first, later(quarter.last, 28)))
-    by_id = {row[world.key]: row for row in chain.facts.table.rows}
-    earliest = quarter.first
-    for link in chain.links:
-        for row in link.before.rows if world.records in link.step.registers() else []:
-            while row["follows"]:
-                row = by_id[row["follows"]]
-                earliest = min(earliest, row["date"])
+    yield _reading(composition, intent, folders(quarter.first, filed_by))
+    earliest = _earliest_followed(facts, [*composition.chain.links, *assignment.source_chain.links], quarter)
     if earliest < quarter.first:
         intent = "Some `follows` lead to before the period, so I'll go back through the earlier folders."
         yield _reading(composition, intent, folders(earliest, later(quarter.first, -1)))
+    if any(planting.filed_late for planting in composition.plantings):
+        intent = "A new revision may be in any later month, so I'll look through those too."
+        inquiry = _reading(composition, intent, folders(later(filed_by, 7), facts.today))
+        if world.one_per_file:
+            inquiry.intent += f" The names will show which files have the `{world.key}` of one that I need."
+            inquiry.files = [
+                path for path in inquiry.files if earliest <= entries[path][0]["date"] <= quarter.last
+            ]
+        yield inquiry
+
+
+def _earliest_followed(facts: Facts, links: Sequence[Link], quarter: Quarter) -> str:
+    """The date of the oldest record that a step reaches along `follows`, if that is before the period."""
+    by_id = {row[facts.world.key]: row for row in facts.table.rows}
+    earliest = quarter.first
+    for link in links:
+        for row in link.before.rows if facts.world.records in link.step.registers() else []:
+            while row["follows"]:
+                row = by_id[row["follows"]]
+                earliest = min(earliest, row["date"])
+    return earliest
 
 
 def _what_happens(link: Link) -> str:

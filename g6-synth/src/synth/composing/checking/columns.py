@@ -116,3 +116,21 @@ def days_since_last(
         return min((day_number(row["date"]) - day_number(each["date"]) for each in earlier), default=if_first)
 
     return [row | {name: gap(row)} for row in rows]
+
+
+def backlog(rows: Records, lookups: Lookups, name: str, within: str, order: str, end: str) -> Records:
+    def still_open(row: Record) -> int:
+        earlier = rows_before(rows, row, within, order)
+        return len(earlier) - sum("" < each[end] <= row["date"] for each in earlier)
+
+    return [row | {name: still_open(row)} for row in rows]
+
+
+def hand_over(rows: Records, lookups: Lookups, on: str, column: str) -> Records:
+    return [{on: row[on], "figure": row[column]} for row in rows]
+
+
+def from_procedure(rows: Records, lookups: Lookups, name: str, on: str, code: str) -> Records:
+    return [
+        row | {name: sum(line["figure"] for line in lookups[code] if line[on] == row[on])} for row in rows
+    ]

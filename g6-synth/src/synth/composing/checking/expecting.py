@@ -2,7 +2,7 @@
 
 from synth.composing.checking.amendments import clauses_in_force
 from synth.composing.checking.reading import read_entries
-from synth.composing.checking.running import run_piece, run_pieces
+from synth.composing.checking.running import PieceCall, run_piece, run_pieces
 from synth.services.filesystem.judging.judge import Expected, Inputs, Rules
 from synth.services.filesystem.judging.lines import text_is
 
@@ -22,13 +22,17 @@ def expect(inputs: Inputs, rules: Rules) -> Expected:
         entry | {name: int(entry[name]) for name in rules["numbers"]}
         for entry in run_pieces(rules["repairs"], entries, lookups)
     ]
-    calls = list(rules["calls"])
+    lookups[rules["records"]] = records
+    calls = rules["calls"]
     if handbook := rules["handbook"]:
-        calls += [
-            handbook["meanings"][text]
-            for text in clauses_in_force(texts, handbook["code"], handbook["today"])
-        ]
-    rows = run_pieces(calls[:-1], records, {**lookups, rules["records"]: records})
+
+        def calls_of(code: str) -> list[PieceCall]:
+            clauses = clauses_in_force(texts, code, handbook["today"])
+            return [*rules["calls"], *(handbook["meanings"][code][text] for text in clauses)]
+
+        lookups[handbook["source"]] = run_pieces(calls_of(handbook["source"]), records, lookups)
+        calls = calls_of(handbook["code"])
+    rows = run_pieces(calls[:-1], records, lookups)
     expected: Expected = run_piece(calls[-1], rows, texts)
     unedited = {path: text_is(text) for path, text in originals.items()}
     return expected._replace(outputs={**unedited, **expected.outputs})

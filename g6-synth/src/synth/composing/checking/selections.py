@@ -107,3 +107,24 @@ def cooling_off(rows: Records, lookups: Lookups, column: str, order: str, days: 
         if all((date.fromisoformat(row["date"]) - day).days >= days for day in earlier):
             kept.append(row)
     return kept
+
+
+def drop_repeats(rows: Records, lookups: Lookups, within: str, order: str, column: str) -> Records:
+    latest: dict[str, str] = {}
+    kept = []
+    for row in sorted(rows, key=lambda row: row[order]):
+        if latest.get(row[within]) != row[column]:
+            kept.append(row)
+        latest[row[within]] = row[column]
+    return kept
+
+
+def pair_off(rows: Records, lookups: Lookups, within: str, order: str, column: str, value: str) -> Records:
+    paired: list[str] = []
+    for row in sorted(one_of(rows, lookups, column, [value]), key=lambda row: row[order]):
+        others = none_of(one_of(rows, lookups, within, [row[within]]), lookups, column, [value])
+        if free := [
+            other[order] for other in others if other[order] < row[order] and other[order] not in paired
+        ]:
+            paired += [row[order], max(free)]
+    return none_of(rows, lookups, order, paired)

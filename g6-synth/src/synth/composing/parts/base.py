@@ -38,12 +38,15 @@ class Part(ABC):
 
 
 def mistake(default: T) -> T:
-    """A field that only a misreading sets, and that the verifier piece therefore doesn't take."""
+    """A field that the verifier piece doesn't take, such as one that only a misreading sets."""
     return field(default=default, metadata={"mistake": True})
 
 
 class Step(Part):
     """Its verifier piece is `key(rows, registers, **fields) -> rows`."""
+
+    compares_rows: ClassVar[bool] = False
+    """Whether a row's fate depends on the other rows. `expert` draws such steps more often."""
 
     @classmethod
     @abstractmethod

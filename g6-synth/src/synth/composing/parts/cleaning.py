@@ -7,11 +7,14 @@ from types import ModuleType
 from typing import ClassVar
 
 from synth.composing.checking import repairs
+from synth.composing.parts.base import mistake
 from synth.composing.parts.mess import Mess, Planting, Site
 from synth.composing.picking import require
-from synth.composing.tables import PATH, Kind, Register, Rows, Table
+from synth.composing.tables import PATH, Kind, Register, Row, Rows, Table
 from synth.composing.worlds.world import Facts, party_code
 from synth.tree import folder_of, name_of
+
+_LATE_REVISION_DAYS = range(30, 200)
 
 
 class _Mess(Mess):
@@ -86,24 +89,35 @@ class Copies(_Mess):
 @dataclass(frozen=True)
 class Revisions(_Mess):
     column: str
+    late: bool = mistake(False)
 
     @classmethod
     def plant(cls, site: Site) -> Planting:
         key = site.facts.world.key
-        changed = {row[key]: {"revision": site.rng.randint(2, 3)} for row in site.victims}
-        stale = [{**site.elsewhere(row), **site.altered(row)} for row in site.victims]
+        changed: dict[str, Row] = {row[key]: {"revision": site.rng.randint(2, 3)} for row in site.victims}
+        # The oracle moves and edits a record where it was first filed, so there its last revision must stay.
+        late = not site.touches_records
+        if late:
+            stale = [{**row, **site.altered(row)} for row in site.victims]
+            for row in site.victims:
+                changed[row[key]][PATH] = site.elsewhere(row, _LATE_REVISION_DAYS)[PATH]
+        else:
+            stale = [{**site.elsewhere(row), **site.altered(row)} for row in site.victims]
         misreadings = {
             "the first revision taken": site.misread({row[key]: row for row in stale}),
             "every revision counted": site.misread(added=stale),
         }
         cases = {name: f"{name} (revision {fields['revision']})" for name, fields in changed.items()}
         finding = "These have several revisions, and I use the highest: {}."
-        return Planting(cls(key), misreadings, finding, cases, changed, stale, defaults={"revision": 1})
+        mess = cls(key, late)
+        return Planting(mess, misreadings, finding, cases, changed, stale, {"revision": 1}, filed_late=late)
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
             f"Where entries share their `{self.column}` and differ in `revision`, the {table.noun} is the "
-            "entry with the highest `revision`. Treat the others as if they were not there.",
+            "entry with the highest `revision`. Treat the others as if they were not there."
+            + " A new revision may be filed in any later month."
+            * self.late,
         )
 
 

@@ -1,14 +1,15 @@
 """Steps that keep a row for how it stands to the others, so that they depend on all the steps before."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from types import ModuleType
 from typing import ClassVar, Self
 
 from synth.composing.checking import selections
-from synth.composing.parts.base import Step
+from synth.composing.parts.base import Step, mistake
 from synth.composing.picking import Picker, require
-from synth.composing.tables import Registers, Rows, Table, grouped
+from synth.composing.tables import Registers, Row, Rows, Table, grouped
 from synth.composing.worlds.world import Facts, later
 
 
@@ -17,8 +18,15 @@ def _counts(table: Table, column: str) -> str:
     return f"The counts by `{column}` are: {counts}."
 
 
+def _without(rows: Rows, dropped: Rows) -> Rows:
+    """By identity, since a misreading may leave two equal rows."""
+    gone = set(map(id, dropped))
+    return [row for row in rows if id(row) not in gone]
+
+
 class _Compare(Step):
     stage = "select"
+    compares_rows = True
     verifier: ClassVar[ModuleType] = selections
 
 
@@ -236,4 +244,86 @@ class CoolingOff(_Compare):
         return {"a day too long": replace(self, days=self.days + 1)}
 
 
-PARTS = (AboveMedian, DropCommonest, SincePeak, Recurring, AllButFirst, NotFollowed, CoolingOff)
+@dataclass(frozen=True)
+class DropRepeats(_Compare):
+    within: str
+    order: str
+    column: str
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        pick.records_only()
+        return cls(pick.shared_column(), pick.table.key, pick.column("category"))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"For each `{self.within}`, list the {table.nouns} that are left in ascending order of "
+            f"`{self.order}`. Drop each one that has the same `{self.column}` as the one just before it in "
+            "that list.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        repeats = [
+            row
+            for run in grouped(rows, self.within).values()
+            for before, row in pairwise(run)
+            if before[self.column] == row[self.column]
+        ]
+        return _without(rows, repeats)
+
+    def sql(self, source: str) -> str:
+        before = f"lag({self.column}) OVER (PARTITION BY {self.within} ORDER BY {self.order})"
+        repeats = (
+            f"SELECT {self.order} FROM (SELECT *, {before} AS was FROM {source}) t WHERE was = {self.column}"
+        )
+        return f"SELECT * FROM {source} WHERE {self.order} NOT IN ({repeats})"
+
+
+@dataclass(frozen=True)
+class PairOff(_Compare):
+    within: str
+    order: str
+    column: str
+    value: str
+    earliest: bool = mistake(False)
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        pick.records_only()
+        within, column = pick.shared_column(), pick.column("category")
+        return cls(within, pick.table.key, column, pick.value(column))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Go through the {table.nouns} that are left in ascending order of `{self.order}`. Pair each one "
+            f"whose `{self.column}` is `{self.value}` with the nearest one before it, if any, that has the "
+            f"same `{self.within}`, has another `{self.column}` and is not yet paired. Then drop all that "
+            "are paired.",
+        )
+
+    def pairs(self, rows: Rows) -> Iterator[tuple[Row, Row]]:
+        for run in grouped(rows, self.within).values():
+            waiting: Rows = []
+            for row in run:
+                if row[self.column] != self.value:
+                    waiting.append(row)
+                elif waiting:
+                    yield row, waiting.pop(0 if self.earliest else -1)
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        return _without(rows, [row for pair in self.pairs(rows) for row in pair])
+
+    def working(self, table: Table, registers: Registers) -> str:
+        pairs = "; ".join(
+            f"{row[self.order]} with {other[self.order]}" for row, other in self.pairs(table.rows)
+        )
+        return f"The pairs are {pairs}."
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {"left out": None, "paired with the earliest": replace(self, earliest=True)}
+
+
+PARTS = (
+    *(AboveMedian, DropCommonest, SincePeak, Recurring, AllButFirst, NotFollowed, CoolingOff),
+    *(DropRepeats, PairOff),
+)

@@ -13,8 +13,9 @@ from synth.composing.tables import Registers, Row, Rows, Table, grouped, tags_of
 from synth.composing.worlds.world import Facts
 
 _NO_CAP = 10**9
-# More running sums than this would test arithmetic, and little else.
+# Longer sums and counts than these would test arithmetic, and little else.
 _LONGEST_SUM = 30
+_LONGEST_RUN = 20
 
 
 class _Derive(Derive):
@@ -264,6 +265,7 @@ class _Sequence(AddColumn):
     """Works along the rows that share a value of `within`, or along all if that is empty."""
 
     stage = "derive"
+    compares_rows = True
     verifier: ClassVar[ModuleType] = columns
     within: str
     order: str
@@ -348,4 +350,46 @@ class DaysSinceLast(_Sequence):
         return f"SELECT *, {gap} AS {self.name} FROM {source}"
 
 
-PARTS = (Multiply, Excess, Capped, DoubledFor, DaysOpen, Band, Period, TagPoints, RunningTotal, DaysSinceLast)
+@dataclass(frozen=True)
+class Backlog(_Sequence):
+    end: str
+    empty_is_open: bool = mistake(True)
+
+    @classmethod
+    def draw(cls, pick: Picker) -> Self:
+        pick.named("date")
+        within = pick.shared_column()
+        require(len(pick.table.rows) <= len(pick.table.values(within)) * _LONGEST_RUN)
+        return cls("backlog", within, pick.table.key, pick.column("end"))
+
+    def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        return (
+            f"Each {table.noun}'s `{self.name}` is the number of {table.nouns} left at this point that have "
+            f"the same `{self.within}` and a lower `{self.order}`, and were still open on its `date`: their "
+            f"`{self.end}` is later than that day, or empty.",
+        )
+
+    def apply(self, rows: Rows, registers: Registers) -> Rows:
+        result = []
+        for run in self.runs(rows):
+            ends: list[str] = []
+            for row in run:
+                ends = [end for end in ends if end > row["date"]]
+                result.append({**row, self.name: len(ends)})
+                ends.append(row[self.end] or ("9999-12-31" if self.empty_is_open else ""))
+        return self.in_order(result)
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {**super().misreadings(), "empty taken for closed": replace(self, empty_is_open=False)}
+
+    def sql(self, source: str) -> str:
+        same = f"o.{self.within} = t.{self.within}" if self.within else "true"
+        still_open = f"coalesce(o.{self.end} > t.date, {self.empty_is_open})"
+        others = f"{source} o WHERE {same} AND o.{self.order} < t.{self.order} AND {still_open}"
+        return f"SELECT *, (SELECT count(*) FROM {others}) AS {self.name} FROM {source} t"
+
+
+PARTS = (
+    *(Multiply, Excess, Capped, DoubledFor, DaysOpen, Band, Period, TagPoints),
+    *(RunningTotal, DaysSinceLast, Backlog),
+)

@@ -47,10 +47,10 @@ class Site:
         twin["subject"] = self.rng.choice(self.facts.table.rows)["subject"]
         return {**twin, PATH: world.path_for(twin, self.rng)}
 
-    def elsewhere(self, row: Row) -> Row:
-        """The record in another file, within the months in which it may be filed."""
+    def elsewhere(self, row: Row, days: range = range(13)) -> Row:
+        """The record in another file, filed one of these numbers of days after its date, and by today."""
         for _ in range(8):
-            filed = later(row["date"], self.rng.randint(0, 12))
+            filed = min(later(row["date"], self.rng.choice(days)), self.facts.today)
             path = self.facts.world.path_for({**row, FILED: filed}, self.rng)
             if name_of(path) != name_of(row[PATH]):
                 return {**row, PATH: path, FILED: filed}
@@ -81,6 +81,8 @@ class Planting:
     defaults: Row = field(default_factory=dict)
     """Fields that every entry gets."""
     registers: Mapping[str, Register] = field(default_factory=dict)
+    filed_late: bool = False
+    """Whether an entry that counts may be in any later month's folder."""
 
 
 class Mess(Part):

@@ -109,5 +109,9 @@ FORMATS = {
     "xml": Format(_xml, "the fields are the elements"),
     "toml": Format(_toml, "the fields are the keys"),
     "py": Format(_python, "the fields are the constants, named in capitals"),
-    "eml": Format(_mail, "the fields are the headers: `date` is `Date`, `status` is `X-Status`, and so on"),
+    "eml": Format(
+        _mail,
+        "the fields are the headers: `date` is the day in `Date`, without the time, `status` is `X-Status`, "
+        "and so on",
+    ),
 }
