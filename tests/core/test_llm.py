@@ -245,7 +245,12 @@ def test_json_is_found_inside_fences_prose_and_thoughts(text, wrapping):
 
 @pytest.mark.parametrize(
     ("reply", "cause"),
-    [("", "no JSON"), ('{"text": "h', "invalid"), ('{"text": 1}', "`text`"), ('{"a":' * 10**5, "recursion")],
+    [
+        ("", "no JSON"),
+        ('{"text": "h', "invalid"),
+        ('{"text": 1}', "`text`"),
+        ('{"a":' * 10**5, "nested too deeply"),
+    ],
     ids=["empty", "unfinished", "wrong shape", "too deep"],
 )
 def test_unusable_replies_are_refused_with_the_cause(reply, cause):

@@ -119,7 +119,9 @@ def test_an_environments_links_and_settings_open_nothing_more(canary, tmp_path):
     "attempt",
     [
         "os.kill(pid, signal.SIGTERM)",
-        "signal.pidfd_send_signal(os.pidfd_open(pid), signal.SIGTERM)",
+        # Not every build of Python has this call, whose number is the same on all architectures.
+        "import ctypes; libc = ctypes.CDLL(None, use_errno=True)\n"
+        "if libc.syscall(424, libc.syscall(434, pid, 0), 15, 0, 0): raise OSError(ctypes.get_errno())",
         "resource.prlimit(pid, resource.RLIMIT_NOFILE, (1, 1))",
         "os.setpriority(os.PRIO_PROCESS, pid, 19)",
         "os.sched_setaffinity(pid, os.sched_getaffinity(0))",

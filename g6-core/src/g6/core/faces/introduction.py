@@ -56,9 +56,10 @@ def introduce(components: Iterable[Component]) -> Introduction:
 
 
 def _job_of(component: Component, op: Op) -> _Job:
-    required = ", ".join(op.parameters.schema.get("required", ())) if op.parameters else ""
+    required = op.parameters.schema.get("required", ()) if op.parameters else ()
+    usual = op.job_args or ", ".join(required)
     tool = "g6_read" if op.effect == "read" else "g6_invoke"
-    return _Job(_short(op.job), f"{component.name} {op.name}({required})", tool)
+    return _Job(_short(op.job), f"{component.name} {op.name}({usual})", tool)
 
 
 def _within_budget(declared: list[_Job], others: list[_Job]) -> Iterator[_Job]:

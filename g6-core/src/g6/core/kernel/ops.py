@@ -58,6 +58,7 @@ class Op:
     preconditions: tuple[Precondition, ...] = ()
     takes_call: bool = True
     job: str = ""
+    job_args: str = ""
     brief: Callable[[Fields], Fields] | None = None
     checks_run: Callable[[Mapping[str, Any]], Iterable[str]] | None = None
     subject: str | None = None
@@ -153,6 +154,7 @@ def op(
     cases: Iterable[Case] = (),
     preconditions: Iterable[Precondition] = (),
     job: str = "",
+    job_args: str = "",
     brief: Callable[[Fields], Fields] | None = None,
     checks_run: Callable[[Mapping[str, Any]], Iterable[str]] | None = None,
     subject: str | None = None,
@@ -161,7 +163,8 @@ def op(
     """Declares `def name(params: SomeParams, call: Call) -> SomeOutput` as an op; `call` is optional.
 
     The docstring's first paragraph is the purpose, and `keywords` are more words to be found by.
-    `job` says in a few words what a person would ask for; it puts the op in the MCP server's tool list.
+    `job` says in a few words what a person would ask for; it puts the op in the MCP server's tool list,
+    with `job_args` or else its required parameters.
     `brief` turns the fields of a reply or a refusal into those that an agent needs, most needed first.
     For the ledger, `checks_run` names the checks that those fields report, and `subject` is the field
     that holds the id of what the op made.
@@ -193,6 +196,7 @@ def op(
             preconditions=checks,
             takes_call="call" in names_needed(function),
             job=job,
+            job_args=job_args,
             brief=brief,
             checks_run=checks_run,
             subject=subject,

@@ -55,7 +55,9 @@ def ask_for(
         else:
             try:
                 return Answer(shape.model_validate(_json_object(reply.text)), reply.model, usage)
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                code, problem = malformed, "it is nested too deeply"
+            except ValueError as error:
                 code, problem = malformed, _describe(error)
         correction = f"That reply is unusable: {problem}. Send the whole JSON object again, and nothing else."
         retry = [

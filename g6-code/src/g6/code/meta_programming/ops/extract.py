@@ -58,6 +58,7 @@ _LAST_SET = "def pick(ok):\n    if ok:\n        value = 1\n    return value\n"
     **PREVIEW,
     maturity="stable",
     job="extract a function",
+    job_args="path, start_line, end_line, name",
     keywords="refactor split break up long function method move pull out lines statements block helper",
     example={"source": _MEAN, "start_line": 2, "end_line": 2, "name": "add_up"},
     cases=[

@@ -68,6 +68,7 @@ def move_symbols(params: MoveSymbolsParams, call: Call) -> ProjectEdit:
     **_ON_THE_SHOP,
     **PREVIEW,
     job="add, remove or reorder parameters",
+    job_args="root, path, name, add?, remove?, order?",
     keywords="signature parameter argument callers calls keyword-only default dataclass object constructor",
     example={"root": ".", **_ADD},
     cases=[

@@ -95,7 +95,7 @@ def _describe(name: str, op: Op, note: str) -> mcp.types.Tool:
     return mcp.types.Tool(
         name=name,
         description=sendable(op.purpose + note),
-        input_schema=sendable({"properties": {}, **_without_titles(schema), "type": "object"}),
+        input_schema=sendable({"properties": {}, **_lean(schema), "type": "object"}),
         annotations=mcp.types.ToolAnnotations(
             read_only_hint=op.effect == "read",
             destructive_hint=op.effect in ("local_write", "irreversible", None),
@@ -104,10 +104,14 @@ def _describe(name: str, op: Op, note: str) -> mcp.types.Tool:
     )
 
 
-def _without_titles(schema: dict[str, Any]) -> dict[str, Any]:
-    """pydantic repeats each name as a title, which costs an agent tokens and tells it nothing."""
-    lean = {keyword: value for keyword, value in schema.items() if keyword != "title"}
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Without the keywords that cost an agent tokens and tell it nothing."""
+    lean = {
+        keyword: value
+        for keyword, value in schema.items()
+        if keyword != "title" and (keyword, value) not in (("default", None), ("additionalProperties", True))
+    }
     for name, field in schema.get("properties", {}).items():
         if isinstance(field, dict):
-            lean["properties"] = lean["properties"] | {name: _without_titles(field)}
+            lean["properties"] = lean["properties"] | {name: _lean(field)}
     return lean
