@@ -91,6 +91,8 @@ def test_only_passing_faults_are_retried_and_the_key_is_never_quoted(status, cod
         "Input prompt (5000 tokens) is too long and exceeds limit of 4096",
         "request (900 tokens) exceeds the available context size (512 tokens), try increasing it",
         "Please reduce the length of the messages or completion.",
+        "max_tokens must be at least 1, got -160.",
+        "InternalError.Algo.InvalidParameter: Range of input length should be [1, 30720]",
     ],
 )
 def test_a_full_context_is_not_the_providers_failure(complaint):

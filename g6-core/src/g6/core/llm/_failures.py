@@ -17,6 +17,8 @@ _CONTEXT_FULL = re.compile(
     r"context[ _](length|size|window|limit)"  # OpenAI, Anthropic, llama.cpp, SGLang
     r"|maximum (prompt|model) length"  # xAI, vLLM
     r"|(prompt|input)( \([^)]*\))? is too long"  # Anthropic, Bedrock, vLLM
+    r"|max_tokens must be at least 1, got -"  # vLLM, which sets it to the room that is left
+    r"|range of input length should be"  # Qwen
     r"|exceeded model token limit"  # Kimi
     r"|reduce the length of the messages",  # Groq
     re.IGNORECASE,
