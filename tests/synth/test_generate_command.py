@@ -136,3 +136,17 @@ def test_an_mcp_client_needs_leave_and_stays_under_the_roots(tmp_path):
     assert code(outside, ["synth"]) == code(root / "linked", ["synth"]) == "G6_E_PATH_OUTSIDE_ROOTS"
     assert not any(outside.iterdir())
     assert code(root, ["synth"]) == "G6_E_SYNTH_GENERATED"
+
+
+def test_each_op_has_a_brief_reply(g6, tmp_path):
+    def brief(op, **args):
+        return json.loads(
+            g6("invoke", "synth", op, "--brief", "--args", json.dumps(args), cwd=tmp_path).stdout
+        )
+
+    assert all(op.brief for op in SynthBlock().known_ops.values())
+    listed = brief("list_generators")["generators"]
+    assert listed["filesystem"]["uppercase"] == REGISTRY["uppercase"].summary()
+    assert sum(map(len, listed.values())) == len(REGISTRY)
+    made = brief("generate", out="set", n=1)
+    assert made["written"] == 1 and "tasks" not in made

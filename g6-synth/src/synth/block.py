@@ -67,9 +67,17 @@ class Generators(Output):
     generators: list[GeneratorCard]
 
 
+def _summaries_by_service(fields: dict[str, Any]) -> dict[str, Any]:
+    services: dict[str, dict[str, str]] = {}
+    for card in fields.get("generators", ()):
+        services.setdefault(card["service"], {})[card["key"]] = card["summary"]
+    return {**fields, "generators": services} if services else fields
+
+
 @op(
     effect="read",
     maturity="stable",
+    brief=_summaries_by_service,
     keywords="types kinds available installed",
     example={"service": "filesystem"},
     cases=[
@@ -102,7 +110,7 @@ def types_are_installed(types: list[str] | None) -> None:
     chosen_generators(types)
 
 
-def _brief(fields: dict[str, Any]) -> dict[str, Any]:
+def _without_task_folders(fields: dict[str, Any]) -> dict[str, Any]:
     first = ("warnings", "discards", "out", "written", "generators", "wrong_rejected", "valid_accepted")
     return {name: fields[name] for name in first if name in fields}
 
@@ -117,7 +125,7 @@ def _checks_run(fields: Mapping[str, Any]) -> list[str]:
     cost="medium",
     maturity="stable",
     job="generate benchmark tasks",
-    brief=_brief,
+    brief=_without_task_folders,
     checks_run=_checks_run,
     keywords="make create produce benchmark tasks synthetic training data reinforcement learning reward",
     example={"out": "benchmark", "n": 2, "seed": 1},
