@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from psycopg2.extensions import make_dsn, parse_dsn
 
 from g6.core import Refusal
-from support.programs import G6, REPOSITORY, eventually, unavailable
+from support.programs import G6, REPOSITORY, eventually, need_postgres
 from synth import generate_tasks
 from synth.content import Content
 from synth.generators import REGISTRY, Discard
@@ -38,10 +38,7 @@ EVERYTHING = """
 
 @pytest.fixture(scope="module")
 def programs():
-    try:
-        return servers.find_programs()
-    except Refusal as refusal:
-        return unavailable(refusal.message)
+    return need_postgres()
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +58,7 @@ def task_of(server, tmp_path_factory):
             patch.setenv("G6_POSTGRES_URL", server)
             summary = generate_tasks(out, n=1, types=[key], difficulty="hard")
         assert summary.discards == {}
-        return out / summary.task_of(0)
+        return out / summary.tasks[0]
 
     return generated
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from g6.core import Refusal
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 G6 = str(Path(sys.executable).with_name("g6"))
 
@@ -19,6 +21,16 @@ def unavailable(reason):
 
 def need(program):
     return shutil.which(program) or unavailable(f"`{program}` is not installed")
+
+
+def need_postgres():
+    """The folder of PostgreSQL's programs."""
+    from g6_synth_postgres.server import find_programs
+
+    try:
+        return find_programs()
+    except Refusal as refusal:
+        return unavailable(refusal.message)
 
 
 def eventually(holds, seconds=60):
