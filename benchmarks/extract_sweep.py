@@ -87,8 +87,8 @@ def edit_module(text: str, attempts: int, rng: random.Random, tally: Counter[str
         reply = block.invoke("extract_function", args).to_dict()
         tally["tried"] += 1
         tally["accepted by default"] += "edited" in reply
-        args |= {"allow_await": True, "allow_return": True}
-        if reply.get("reason") in ("await", "return"):
+        args |= {"allow_await": True, "allow_return": True, "allow_jumps": True}
+        if "edited" not in reply:
             reply = block.invoke("extract_function", args).to_dict()
         if "edited" not in reply:
             tally[f"refused: {reply.get('reason') or reply['warning_card']['code']}"] += 1

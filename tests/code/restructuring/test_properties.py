@@ -31,12 +31,23 @@ def log_of(program):
     return names["LOG"]
 
 
-def assert_same_or_refused(program, op, **args):
-    with tempfile.TemporaryDirectory() as folder:
-        reply = ask(op, write_project(Path(folder), {"m.py": program}), path="m.py", **args)
-        if code_of(reply) != "G6_E_REFACTORING_REFUSED":
-            apply(reply)
-            assert log_of(Path(folder, "m.py").read_text()) == log_of(program)
+def assert_the_log_stays(edits):
+    """`edits` draws a program, an op and its arguments. Refusing nearly all of them does not pass."""
+    written = []
+
+    @settings(max_examples=50)
+    @given(edits)
+    def edit(drawn):
+        program, op, args = drawn
+        with tempfile.TemporaryDirectory() as folder:
+            reply = ask(op, write_project(Path(folder), {"m.py": PRELUDE + program}), path="m.py", **args)
+            written.append(code_of(reply) != "G6_E_REFACTORING_REFUSED")
+            if written[-1]:
+                apply(reply)
+                assert log_of(Path(folder, "m.py").read_text()) == log_of(PRELUDE + program)
+
+    edit()
+    assert sum(written) > len(written) / 5
 
 
 CHANGES = st.one_of(
@@ -46,24 +57,36 @@ CHANGES = st.one_of(
 )
 
 
-@settings(max_examples=40)
-@given(calls(), CHANGES)
-def test_a_new_signature(call, change):
-    program = f"{PRELUDE}def f(a, b, c):\n    return a * 10 + b\n\n\nnoted({call})\n"
-    assert_same_or_refused(program, "change_signature", name="f", **change)
+def test_a_new_signature():
+    def edit(call, change):
+        return (
+            f"def f(a, b, c):\n    return a * 10 + b\n\n\nnoted({call})\n",
+            "change_signature",
+            {"name": "f", **change},
+        )
+
+    assert_the_log_stays(st.builds(edit, calls(), CHANGES))
 
 
-@settings(max_examples=60)
-@given(expressions(st.sampled_from([*NAMES, "noted(9)"])), calls(), st.sampled_from(["{}", "2 * {}"]))
-def test_an_inlined_function(body, call, around):
-    program = (
-        f"{PRELUDE}def f(a, b, c):\n    return {body}\n\n\nresult = {around.format(call)}\nnoted(result)\n"
-    )
-    assert_same_or_refused(program, "inline", name="f")
+def test_an_inlined_function():
+    def edit(body, call, around):
+        return (
+            f"def f(a, b, c):\n    return {body}\n\n\nr = {around}{call}\nnoted(r)\n",
+            "inline",
+            {"name": "f"},
+        )
+
+    bodies = expressions(st.sampled_from([*NAMES, "noted(9)"]))
+    assert_the_log_stays(st.builds(edit, bodies, calls(), st.sampled_from(["", "2 * "])))
 
 
-@settings(max_examples=40)
-@given(expressions(ARGUMENTS), expressions(st.just("x") | ARGUMENTS))
-def test_an_inlined_variable(value, use):
-    program = f"{PRELUDE}def run():\n    x = {value}\n    return {use}\n\n\nnoted(run())\n"
-    assert_same_or_refused(program, "inline", name="run.x")
+def test_an_inlined_variable():
+    def edit(value, use):
+        return (
+            f"def run():\n    x = {value}\n    return {use}\n\n\nnoted(run())\n",
+            "inline",
+            {"name": "run.x"},
+        )
+
+    uses = expressions(st.just("x") | ARGUMENTS).filter(lambda text: "x" in text)
+    assert_the_log_stays(st.builds(edit, expressions(ARGUMENTS), uses))

@@ -83,14 +83,9 @@ class VariableTypes:
     def _of_parameter(self, node: ast.arg) -> str | None:
         written, given = self.text(node.annotation), self.host.args
         if node is given.vararg or node is given.kwarg:
-            is_plain = written and not re.search(r"\.(?:args|kwargs)$|Unpack|^\*", written)
-            return (
-                None
-                if not is_plain
-                else f"tuple[{written}, ...]"
-                if node is given.vararg
-                else f"dict[str, {written}]"
-            )
+            if not written or re.search(r"\.(?:args|kwargs)$|Unpack|^\*", written):
+                return None
+            return f"tuple[{written}, ...]" if node is given.vararg else f"dict[str, {written}]"
         is_generic = self.cls and any(isinstance(base, ast.Subscript) for base in self.cls.bases)
         if (
             node.annotation is None

@@ -2,50 +2,32 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from g6.code.meta_programming.checks.meanings import SAME_MEANING, Comparison
 from g6.code.meta_programming.checks.moved_symbols import check_enclosed
-from g6.code.meta_programming.refactor.editing.definitions import TopLevel, runs_on_import
 from g6.code.meta_programming.refactor.editing.draft import Draft
 from g6.code.meta_programming.refactor.editing.exports import export, unexport
 from g6.code.meta_programming.refactor.editing.imports import Import, Imports
-from g6.code.meta_programming.refactor.editing.removing import is_mention
-from g6.code.meta_programming.refactor.move_symbols.carrying import place_for
+from g6.code.meta_programming.refactor.editing.removing import is_in_prose, is_mention
+from g6.code.meta_programming.refactor.move_symbols.static_methods import (
+    Enclosing,
+    add_aliases,
+    enclose,
+    refuse_unfit,
+)
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal
 from g6.code.meta_programming.refactor.refusing import quoted, refusal
 from g6.code.meta_programming.semantics.exports import lists_in_all
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.inference.values import Class
 from g6.code.meta_programming.semantics.module_access import accesses, is_package
 from g6.code.meta_programming.semantics.references import Target, find_references, require_name, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, place
-from g6.code.meta_programming.syntax.scopes import mangle
-from g6.code.meta_programming.syntax.statements import (
-    first_line,
-    indent_unit,
-    indentation,
-    insertion,
-    own_lines,
-    reindented,
-    removals,
-    stands_alone,
-)
 from g6.code.meta_programming.syntax.text_edits import TextEdit
-from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
 from g6.code.meta_programming.workspace.layout import stem_of
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module
+from g6.code.meta_programming.workspace.modules import Module
 from g6.code.meta_programming.workspace.snapshot import Snapshot
-
-
-@dataclass(frozen=True)
-class _Enclosing:
-    inference: Inference
-    home: Module
-    names: Sequence[str]
-    holder: str
-    keeps_names: bool
 
 
 def propose_enclosing(
@@ -57,8 +39,8 @@ def propose_enclosing(
     in_docs: bool = False,
 ) -> Proposal:
     require_name(holder)
-    job = _Enclosing(Inference(project), project.require_module(path), names, holder, keeps_names)
-    _refuse_unfit(job)
+    job = Enclosing(Inference(project), project.require_module(path), names, holder, keeps_names)
+    refuse_unfit(job)
     certain: list[Use] = []
     doubted: list[Use] = []
     notes: list[Use] = []
@@ -68,22 +50,13 @@ def propose_enclosing(
         if findings.obstacles and not keeps_names:
             raise refusal("found_by_name", findings.obstacles[0])
         for use in (*findings.certain(), *(() if keeps_names else findings.uncertain())):
-            is_prose = use.module.host is use.module and use.module.path.endswith(PROSE_SUFFIXES)
-            if is_prose:
+            if is_in_prose(use):
                 (certain if in_docs else notes).append(use)
-            elif (
-                use.doubt
-                or (role_of(use) in ("text", "write") and not is_mention(use))
-                or use.module.host is not use.module
-            ):
-                reason = "This finds the function by its name in the module, and must be changed by hand."
-                doubted += (
-                    []
-                    if keeps_names
-                    else [replace(use if use.doubt else use.doubted(reason), form="warning")]
-                )
-            else:
+            elif _is_plain_code(use):
                 certain.append(use)
+            elif not keeps_names:
+                reason = "This finds the function by its name in the module, and must be changed by hand."
+                doubted.append(replace(use if use.doubt else use.doubted(reason), form="warning"))
     return Proposal(
         subject=f"{quoted(names)} ({job.home.path})",
         summary=f"Move {quoted(names)} into the class `{holder}`",
@@ -98,57 +71,12 @@ def propose_enclosing(
     )
 
 
-def _refuse_unfit(job: _Enclosing) -> None:
-    top = TopLevel(job.home)
-    for function in (top.body[index] for index in top.defining(job.names)):
-        where = place(job.home, function)
-        if not isinstance(function, FunctionNode):
-            raise refusal("not_a_function", f"Only functions can become static methods, and {where} is none.")
-        in_class_only = {getattr(node, "id", None) for node in ast.walk(function)} & {"super", "__class__"}
-        spelled = (
-            getattr(node, field, None)
-            for node in ast.walk(function)
-            for field in ("id", "attr", "arg", "name")
-        )
-        for name in spelled:
-            if isinstance(name, str) and (mangle(name, job.holder) != name or name in in_class_only):
-                raise refusal(
-                    "class_context", f"`{name}` in {where} would mean something else inside a class."
-                )
-    if binding := job.home.scopes.module.bindings.get(job.holder):
-        node = binding.definitions[-1].node
-        if (
-            not isinstance(node, ast.ClassDef)
-            or node not in top.body
-            or not stands_alone(job.home.source, node.body[-1])
-        ):
-            raise refusal(
-                "clash", f"`{job.holder}` at {place(job.home, node)} is not a class that can take methods."
-            )
-        project = job.inference.project
-        relatives = [
-            Class(module, each)
-            for module, each in _classes_named(project, project.classes.names_below(job.holder))
-        ]
-        for name in job.names:
-            if any(
-                job.inference.classes.binds(cls, name) or job.inference.classes.stores(cls, name)
-                for cls in (Class(job.home, node), *relatives)
-            ):
-                raise refusal("clash", f"`{job.holder}` or a class related to it already has a `{name}`.")
+def _is_plain_code(use: Use) -> bool:
+    is_by_name = role_of(use) in ("text", "write") and not is_mention(use)
+    return not (use.doubt or is_by_name) and use.module.host is use.module
 
 
-def _classes_named(project: Snapshot, names: set[str]) -> Iterator[tuple[Module, ast.ClassDef]]:
-    for name in names:
-        yield from (
-            (module, node)
-            for module in project.code_spelling(name)
-            for node in module.find(ast.ClassDef, name)
-            if node.name == name
-        )
-
-
-def _changes(job: _Enclosing, uses: Sequence[Use]) -> Changes:
+def _changes(job: Enclosing, uses: Sequence[Use]) -> Changes:
     project, path = job.inference.project, job.home.path
     draft = Draft(project)
     imports = Imports(draft, [job.home])
@@ -157,7 +85,7 @@ def _changes(job: _Enclosing, uses: Sequence[Use]) -> Changes:
         by_file[use.module].append(use)
     for module, own in by_file.items():
         _qualify(job, imports, module, own)
-    _wrap(job, draft)
+    enclose(job, draft)
     exported = [name for name in job.names if lists_in_all(job.home, name)]
     unexport(draft, path, () if job.keeps_names else exported)
     export(draft, path, [job.holder] if exported else [])
@@ -168,7 +96,7 @@ def _changes(job: _Enclosing, uses: Sequence[Use]) -> Changes:
     return replace(changes, new_names=(*job.names, job.holder))
 
 
-def _aliases(job: _Enclosing, module: Module) -> list[str]:
+def _aliases(job: Enclosing, module: Module) -> list[str]:
     """The names that the module exports, and so goes on offering as `name = Holder.name`."""
     if module is job.home:
         return list(job.names) if job.keeps_names else []
@@ -181,16 +109,15 @@ def _aliases(job: _Enclosing, module: Module) -> list[str]:
     return [name for name in held if is_package(module.path) or lists_in_all(module, name) or name in reached]
 
 
-def _qualify(job: _Enclosing, imports: Imports, module: Module, uses: Sequence[Use]) -> None:
+def _qualify(job: Enclosing, imports: Imports, module: Module, uses: Sequence[Use]) -> None:
     """Puts the class before each use, and imports the class where a function was."""
     home, edits = stem_of(job.home.path), []
     leaving: dict[ast.ImportFrom, list[ast.alias]] = defaultdict(list)
-    direct = {(each.module, each.span.end) for each in accesses(job.inference, job.home, job.names)}
+    found = accesses(job.inference, job.home, job.names)
+    direct = {(each.module, each.span.end) for each in found}
+    # A module that gets the name from a third one goes on getting it there, through an alias.
     is_direct = module is job.home or any(
-        (module, use.span.end) in direct and role_of(use) == "import" for use in uses
-    )
-    is_direct = is_direct or any(
-        each.way == "star" and each.module is module for each in accesses(job.inference, job.home, job.names)
+        each.module is module and each.way in ("import", "star") for each in found
     )
     needs_class = False
     for use in uses:
@@ -212,24 +139,18 @@ def _qualify(job: _Enclosing, imports: Imports, module: Module, uses: Sequence[U
                 f"{place(module, alias)} imports `{alias.name}` as `{alias.asname}`.",
                 "Import it under its own name first.",
             )
+        has_class = any(each.name == job.holder and not each.asname for each in statement.names)
         edits += imports.redirected(
-            module,
-            statement,
-            aliases,
-            [] if _has_class(module, statement, job) else [Import(home, job.holder)],
+            module, statement, aliases, [] if has_class else [Import(home, job.holder)]
         )
     imports.draft.edit(module.path, edits)
     if needs_class and not leaving:
         imports.add(module.path, [Import(home, job.holder)])
     if leaving and kept:
-        _add_aliases(imports.draft, module.path, job.holder, kept)
+        add_aliases(imports.draft, module.path, job.holder, kept)
 
 
-def _has_class(module: Module, statement: ast.ImportFrom, job: _Enclosing) -> bool:
-    return any(alias.name == job.holder and not alias.asname for alias in statement.names)
-
-
-def _refuse_hidden(job: _Enclosing, module: Module, name: ast.Name) -> None:
+def _refuse_hidden(job: Enclosing, module: Module, name: ast.Name) -> None:
     found = module.scopes.occurrence_of(name)
     binding = found.scope.lookup(job.holder) if found else None
     first = binding.definitions[0] if binding else None
@@ -239,58 +160,3 @@ def _refuse_hidden(job: _Enclosing, module: Module, name: ast.Name) -> None:
         and getattr(first.node, "name", "") != job.holder
     ):
         raise refusal("clash", f"`{job.holder}` means something else at {place(module, name)}.")
-
-
-def _add_aliases(draft: Draft, path: str, holder: str, names: Sequence[str]) -> None:
-    top = TopLevel(draft.module(path))
-    index = max(index for index in range(len(top.body)) if holder in top.bound_by(index))
-    while isinstance(top.body[index], ast.ImportFrom) and any(
-        isinstance(each, ast.Import | ast.ImportFrom) for each in top.body[index + 1 : index + 2]
-    ):
-        index += 1
-    text = "".join(f"{name} = {holder}.{name}\n" for name in names)
-    room = 2 if isinstance(top.body[index], ast.ClassDef) else 1
-    draft.edit(
-        path, [insertion(top.module.source, own_lines(top.module.source, top.body[index]).end, text, room)]
-    )
-
-
-def _wrap(job: _Enclosing, draft: Draft) -> None:
-    path = job.home.path
-    top = TopLevel(draft.module(path))
-    source, indexes = top.module.source, top.defining(job.names)
-    existing = next(
-        (each for each in top.body if isinstance(each, ast.ClassDef) and each.name == job.holder), None
-    )
-    indent = indentation(source, existing.body[0]) if existing else indent_unit(source)
-    methods = []
-    for function in (top.body[index] for index in indexes):
-        start, end = own_lines(source, function)
-        header = source.offset(first_line(source, function), 0)
-        text = f"{source.text[start:header]}@staticmethod\n{source.text[header:end].rstrip()}\n"
-        methods.append(reindented(text, "", indent))
-    needed = {found.name for found in top.occurrences(indexes) if runs_on_import(found) and not found.binds}
-    if job.holder in needed or (
-        existing
-        and any(
-            job.holder == each.name and runs_on_import(each) and not each.binds
-            for each in top.occurrences(range(top.body.index(existing) + 1))
-        )
-    ):
-        raise refusal("order_of_effects", f"A function is used on import before `{job.holder}` would exist.")
-    draft.edit(path, removals(source, top.body, [top.body[index] for index in indexes]))
-    top = TopLevel(draft.module(path))
-    source, body = top.module.source, "\n".join(methods)
-    if existing:
-        index = next(index for index in range(len(top.body)) if job.holder in top.bound_by(index))
-        if any(not top.bound_by(later).isdisjoint(needed) for later in range(index, len(top.body))):
-            raise refusal(
-                "order_of_effects", f"A function's default or decorator is defined after `{job.holder}`."
-            )
-        end = own_lines(source, top.body[index]).end
-        draft.edit(path, [insertion(source, end, body, blank_lines=1)])
-    else:
-        offset = place_for(top, [job.holder], needed)
-        draft.edit(path, [insertion(source, offset, f"class {job.holder}:\n{body}", blank_lines=2)])
-    if job.keeps_names:
-        _add_aliases(draft, path, job.holder, job.names)

@@ -51,10 +51,8 @@ def propose_freeing(project: Snapshot, path: str, qualified: str) -> Proposal:
     findings = find_references(method.inference, Target(method.home.path, qualified, method.node.lineno))
     if findings.obstacles:
         raise refusal("found_by_name", findings.obstacles[0])
-    certain, doubted = (
-        [],
-        [use if _is_call(use) else replace(use, form="warning") for use in findings.uncertain()],
-    )
+    certain = []
+    doubted = [use if _is_call(use) else replace(use, form="warning") for use in findings.uncertain()]
     for use in (use for use in findings.certain() if use.node is not method.node):
         if role_of(use) in ("definition", "write"):
             message = f"`{method.node.name}` is also defined at {use.id}, and a function can't be overridden."
