@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from g6.code.meta_programming.syntax.notebooks import code_in
-from g6.code.meta_programming.workspace.files import NOTEBOOK_SUFFIX, searchable
+from g6.code.meta_programming.workspace.files import NOTEBOOK_SUFFIX, searchable, words_in
 
 _Fact = TypeVar("_Fact")
 # The coarsest clock that a file system keeps, which is FAT's.
@@ -41,6 +41,8 @@ class Blob:
         self.kept = kept
         self._data = data
         self._facts: dict[Callable[[bytes], Any], Any] = {}
+        self.vocabulary: bytes | None = None
+        """Each word of `text` once, after `index_words`. It is about a fifth as long to search."""
 
     def read(self) -> bytes:
         """The bytes, or `OSError`."""
@@ -68,6 +70,10 @@ class Blob:
             return searchable(self.read()) if self.kept else None
         except OSError:
             return None
+
+    def index_words(self) -> None:
+        if self.vocabulary is None and self.text is not None:
+            self.vocabulary = b" ".join(set(words_in(self.text)))
 
     @property
     def is_readable(self) -> bool:

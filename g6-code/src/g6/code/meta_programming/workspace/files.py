@@ -24,6 +24,7 @@ OTHER_SUFFIXES = (
     *(*LAUNCHER_SUFFIXES, *FOREIGN_CODE_SUFFIXES, *TEMPLATE_SUFFIXES),
 )
 
+_WORDS_ONLY = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5c|[89a-f][0-9a-f]))")
 _ESCAPED = re.compile(r"\\x(5c|[89a-f][0-9a-f])")
 
@@ -48,6 +49,10 @@ def searchable(data: bytes) -> bytes:
         return data
     folded = unicodedata.normalize("NFKC", data.replace(b"\0", b"").decode(errors="replace")).encode()
     return data if folded == data else b"\n".join([data, folded])
+
+
+def words_in(text: bytes) -> list[bytes]:
+    return text.translate(_WORDS_ONLY).split()
 
 
 def spells(text: bytes, word: str) -> bool:

@@ -6,8 +6,7 @@ syntax tree says what is there.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from g6.code.meta_programming.workspace.blobs import Blob
@@ -27,6 +26,8 @@ _FROM = re.compile(rb"\bfrom\b[ \t]*((?:\.[ \t]*)*)([^\r\n;:]*)\Z")
 # `Base = A`, `Base: TypeAlias = mod.A[int]` and `Base = A if fast else B`, but no call.
 _ALIASED = re.compile(rb"=(?<![=!<>]=)[ \t]*+(?:\(\s*+)?([A-Za-z_\x80-\xff][^\r\n;=(]*+)(?![=(])(?<!,)")
 _ALIAS = re.compile(rb"(?:\A|[;:=])[ \t]*(%s)[ \t]*(?::[^=]*)?(?==|\Z)" % _NAME)
+# Past this many names, reading every file is quicker than searching them for each.
+_SEARCHES = 24
 
 
 class Import(NamedTuple):
@@ -52,44 +53,64 @@ def imports_in(text: bytes) -> list[Import]:
 
 
 class ClassIndex:
-    """The classes and aliases of a project's code, by the names that they are made from."""
+    """The classes and aliases of a project's code, by the names that they are made from.
+
+    Most classes have few descendants, so at first it reads only the files that spell the names asked about.
+    """
 
     def __init__(self, blobs: Mapping[str, Blob]) -> None:
-        self._blobs = blobs
+        self._unread = dict(blobs)
+        self._searched: set[str] = set()
+        self._found: dict[str, list[Heir]] = defaultdict(list)
+        self._aliases: dict[str, bool] = {}
 
     def names_below(self, name: str) -> set[str]:
         """The name, and every name that a class descended from it may go by."""
-        names, pending = {name}, [name]
-        while pending:
-            fresh = {heir.name for heir in self._heirs.get(pending.pop(), ())} - names
-            names |= fresh
-            pending += fresh
-        return names
+        return set(_closure(name, self._heirs))
 
     def classes_below(self, name: str) -> set[Heir]:
         """The class statements that may descend from a class of that name."""
-        heirs = (heir for parent in self.names_below(name) for heir in self._heirs.get(parent, ()))
+        heirs = (heir for parent in self.names_below(name) for heir in self._heirs(parent))
         return {heir for heir in heirs if not heir.is_alias}
 
-    @cached_property
-    def _heirs(self) -> dict[str, list[Heir]]:
-        heirs: dict[str, list[Heir]] = defaultdict(list)
-        aliases: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for path, blob in self._blobs.items():
-            classes, own_aliases = blob.fact(_classes_and_aliases)
-            for name, bases, has_several in classes:
-                for base in bases:
-                    heirs[base].append(Heir(path, name, has_several))
-            for name, original in own_aliases:
-                aliases[name].append((path, original))
-        # Most assignments only pass a value on, so an alias counts if it is a base or is named like a class.
-        pending = [name for name in aliases if name in heirs or name.lstrip("_")[:1].isupper()]
-        while pending:
-            name = pending.pop()
-            for path, original in aliases.pop(name, ()):
-                heirs[original].append(Heir(path, name, is_alias=True))
-                pending.append(original)
-        return heirs
+    def _heirs(self, name: str) -> list[Heir]:
+        return [heir for heir in self._made_from(name) if not heir.is_alias or self._is_class(heir.name)]
+
+    def _is_class(self, alias: str) -> bool:
+        """Most assignments only pass a value on: an alias counts if it leads to a base or a class's name."""
+        if alias not in self._aliases:
+            self._aliases[alias] = any(
+                name.lstrip("_")[:1].isupper() or not all(heir.is_alias for heir in self._made_from(name))
+                for name in _closure(alias, self._made_from)
+            )
+        return self._aliases[alias]
+
+    def _made_from(self, name: str) -> list[Heir]:
+        if self._unread and name not in self._searched:
+            self._searched.add(name)
+            word = name.encode() if name.isascii() and len(self._searched) <= _SEARCHES else b""
+            for path in [path for path, blob in self._unread.items() if word in (blob.text or b"")]:
+                self._read(path)
+        return self._found.get(name, [])
+
+    def _read(self, path: str) -> None:
+        classes, aliases = self._unread[path].fact(_classes_and_aliases)
+        for name, bases, has_several in classes:
+            for base in bases:
+                self._found[base].append(Heir(path, name, has_several))
+        for name, original in aliases:
+            self._found[original].append(Heir(path, name, is_alias=True))
+        del self._unread[path]
+
+
+def _closure(start: str, following: Callable[[str], Iterable[Heir]]) -> Iterator[str]:
+    """The name and those that it leads to, each before it is followed."""
+    seen, pending = {start}, [start]
+    while pending:
+        yield (name := pending.pop())
+        fresh = {heir.name for heir in following(name)} - seen
+        seen |= fresh
+        pending += fresh
 
 
 def _classes_and_aliases(text: bytes) -> tuple[list[tuple[str, set[str], bool]], set[tuple[str, str]]]:

@@ -18,6 +18,8 @@ from g6.core import Call
 # Calls share warm trees, which fill in lazily. Python would run only one of them at a time anyway.
 _turn = threading.RLock()
 _WAIT_SECONDS = 0.1
+# A command takes one snapshot to preview and one to write, and would never earn back an index of words.
+_UNINDEXED_SNAPSHOTS = 2
 
 
 @contextmanager
@@ -28,6 +30,9 @@ def open_snapshot(root: Path, call: Call) -> Iterator[Snapshot]:
         walker = warm.walker_for(root)
         found = walker.walk(withheld)
         add_ignored_code(walker, found, withheld)
+        walker.snapshots += 1
+        for blob in found.blobs.values() if walker.snapshots > _UNINDEXED_SNAPSHOTS else ():
+            blob.index_words()
         yield Snapshot(root, found, follow_links(root, found, call.policy), enclosing_package(root))
 
 

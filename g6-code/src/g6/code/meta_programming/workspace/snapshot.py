@@ -14,7 +14,7 @@ from g6.code.meta_programming.workspace import warm
 from g6.code.meta_programming.workspace.blobs import Blob
 from g6.code.meta_programming.workspace.doctests import doctests_spelling
 from g6.code.meta_programming.workspace.edit import Edit
-from g6.code.meta_programming.workspace.files import OTHER_SUFFIXES, on_disk, printable_name, spells
+from g6.code.meta_programming.workspace.files import OTHER_SUFFIXES, on_disk, printable_name, spells, words_in
 from g6.code.meta_programming.workspace.index import ClassIndex
 from g6.code.meta_programming.workspace.layout import Layout
 from g6.code.meta_programming.workspace.modules import Module
@@ -129,13 +129,18 @@ class Snapshot:
         """Why `module` gives None for the file, if it does."""
         return None if self.module(path) else self._failures[path]
 
-    def paths_where(self, test: Callable[[bytes], object], paths: Iterable[str] | None = None) -> list[str]:
-        """The files whose text passes a test, with any that can't be read. By default, Python files.
+    def paths_where(self, test: Callable[[bytes], object], paths: Iterable[str]) -> list[str]:
+        """The files whose text passes a test, with any that can't be read.
 
         A regular expression over every file is slow: narrow `paths` with `paths_containing` first.
         """
         check_cancelled()
-        return [path for path in (self.python if paths is None else paths) if self.blobs[path].may_pass(test)]
+        return [path for path in paths if self.blobs[path].may_pass(test)]
+
+    def modules_matching(self, pattern: str, *spellings: str) -> list[Module]:
+        """The Python files that hold one of the spellings, and match the regular expression."""
+        among = self.paths_containing(spellings, self.python)
+        return self.modules(self.paths_where(re.compile(pattern.encode()).search, among) if among else ())
 
     def paths_containing(self, spellings: Iterable[str], paths: Iterable[str] | None = None) -> list[str]:
         """The files that hold any of the texts, even within a word. By default, files of every kind."""
@@ -184,12 +189,12 @@ class Snapshot:
 
     def _paths_with(self, needle: bytes, paths: Iterable[str]) -> list[str]:
         check_cancelled()
+        blobs, word = self.blobs, max(words_in(needle), key=len, default=b"")
+        likely = [path for path in paths if (words := blobs[path].vocabulary) is None or word in words]
         return [
             path
-            for path in paths
-            if (
-                needle in text if (text := self.blobs[path].text) is not None else self._on_disk(path, needle)
-            )
+            for path in likely
+            if (needle in text if (text := blobs[path].text) is not None else self._on_disk(path, needle))
         ]
 
     def _on_disk(self, path: str, needle: bytes) -> bool:

@@ -62,6 +62,8 @@ class _Folder:
 class Walker:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.snapshots = 0
+        """How many have been taken with it."""
         self._prefix = os.path.join(root, "")  # noqa: PTH118 - pathlib doubles a walk
         self._folders: dict[str, tuple[Stamp, _Folder]] = {}
         self._blobs: dict[str, tuple[Stamp, Blob]] = {}

@@ -166,10 +166,10 @@ class Classes:
     def _set_from_outside(self, cls: Class, name: str) -> Values:
         """The project's objects that other code puts in an instance's attribute."""
         inference = self.inference
-        store = re.compile(rf"\.{re.escape(name)}(?<!self\.{re.escape(name)})\s*=(?!=)".encode())
+        store = rf"\.{re.escape(name)}(?<!self\.{re.escape(name)})\s*=(?!=)"
         values = union(
             inference.names.assigned(module, node)
-            for module in inference.project.modules(inference.project.paths_where(store.search))
+            for module in inference.project.modules_matching(store, f".{name}")
             for node in module.find(ast.Attribute, name)
             if node.attr == name and isinstance(node.ctx, ast.Store) and last_name(node.value) != "self"
             if any(
@@ -187,10 +187,10 @@ class Classes:
 
     def _in_subclasses(self, receiver: Instance | ClassObject, name: str) -> Values:
         project = self.inference.project
-        assigned = re.compile(rf"{re.escape(name)}(?<=[ \t]{re.escape(name)})\s*(?::[^=\n]+)?=(?!=)".encode())
+        assigned = rf"{re.escape(name)}(?<=[ \t]{re.escape(name)})\s*(?::[^=\n]+)?=(?!=)"
         classes = (
             Class(module, node)
-            for module in project.modules(project.paths_where(assigned.search))
+            for module in project.modules_matching(assigned, name)
             for node in module.find(ast.ClassDef, name)
         )
         below = (

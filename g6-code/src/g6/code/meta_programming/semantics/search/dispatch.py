@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -9,41 +10,55 @@ from g6.code.meta_programming.semantics.inference.values import Unknown, Value
 from g6.code.meta_programming.semantics.search.receivers import computed_lookups
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.workspace.modules import Module, last_name, string_value
+from g6.code.meta_programming.workspace.snapshot import Snapshot
 
 _JOINT = re.compile(r"(?<=_)(?=[^_])|(?<=[^_])(?=_)|(?<=[a-z0-9])(?=[A-Z])")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(?:\(\w+\))?[sdr]")
-_LOOKUP_WORDS = (b"getattr", b"hasattr", b"globals", b"vars", b"dir", b"__dict__", b"getmembers")
+_LOOKUP_WORDS = ("getattr", "hasattr", "globals", "vars", "dir", "__dict__", "getmembers")
+# What may lie between a string's text and the code that joins it to something else.
+_GAP = r"""(?:[\s()\\"']|[rfuRFU]{1,2}["']|#.*+)*"""
 _ANYTHING = r"\w+"
 _SPECIFIC_LENGTH = 3
 
 
-def pieces_pattern(name: str) -> re.Pattern[str] | None:
-    """Finds a string that starts or ends as the name does, and leaves the rest to be filled in."""
-    joints = [match.start() for match in _JOINT.finditer(name)]
-    if not joints:
-        return None
-    starts = "|".join(re.escape(name[:joint]) for joint in joints)
-    ends = "|".join(re.escape(name[joint:]) for joint in joints)
-    return re.compile(rf"""["'](?:{starts})(?:["'{{]|%[sd(])|(?:["'}}]|%s)(?:{ends})["']""")
+def _lines_with_pieces(project: Snapshot, name: str) -> dict[Module, set[int]]:
+    """Where a string starts or ends as the name does, and leaves the rest to be filled in."""
+    lines: dict[Module, set[int]] = defaultdict(set)
+    for pattern, spellings in _piece_searches(name):
+        among = project.paths_containing(spellings, project.python)
+        paths = project.paths_where(re.compile(pattern.encode()).search, among) if among else []
+        for module in project.modules(project.paths_containing(_LOOKUP_WORDS, paths)):
+            matches = re.finditer(pattern, module.source.text)
+            lines[module].update(module.source.position(match.start())[0] for match in matches)
+    return lines
+
+
+def _piece_searches(name: str) -> Iterator[tuple[str, list[str]]]:
+    """Regular expressions, each with the texts of which a file must hold one."""
+    splits = [(name[: joint.start()], name[joint.start() :]) for joint in _JOINT.finditer(name)]
+    if not splits:
+        return
+    starts, ends = ("|".join(map(re.escape, pieces)) for pieces in zip(*splits, strict=True))
+    first, last = splits[0][0], splits[-1][1]
+    opening, closing = [f'"{first}', f"'{first}"], [f'{last}"', f"{last}'"]
+    yield rf"""["'](?:{starts}){_GAP}[+{{%]""", opening
+    yield rf"""[+}}%](?:(?<=%)[sd])?{_GAP}(?:{ends})["']""", closing
+    # As in `startswith("visit_")`. With a piece as short as `_`, the rest must be spelled too.
+    sides = [*splits, *((end, start) for start, end in splits)]
+    specific = "|".join(re.escape(piece) for piece, _ in sides if len(piece) >= _SPECIFIC_LENGTH)
+    if specific:
+        yield rf"""with{_GAP}(?:{specific})["']""", opening + closing
+    for piece, rest in sides:
+        if len(piece) < _SPECIFIC_LENGTH:
+            yield rf"""with{_GAP}{re.escape(piece)}["']""", [f'"{rest}"', f"'{rest}'"]
 
 
 def computed_name_warnings(
     inference: Inference, name: str, may_hold: Callable[[Value], bool], holders: Callable[[Module], bool]
 ) -> Iterator[Use]:
     """`may_hold` is asked about an object whose attribute is looked up, `holders` about `globals()`."""
-    pieces = pieces_pattern(name)
-    if pieces is None:
-        return
-    project = inference.project
-    in_bytes = re.compile(pieces.pattern.encode())
-    paths = project.paths_where(
-        lambda data: any(word in data for word in _LOOKUP_WORDS) and in_bytes.search(data)
-    )
-    for module in project.modules(paths):
-        lines = sorted(
-            {module.source.position(match.start())[0] for match in pieces.finditer(module.source.text)}
-        )
-        for node in module.source.nodes_on(lines):
+    for module, lines in _lines_with_pieces(inference.project, name).items():
+        for node in module.source.nodes_on(sorted(lines)):
             if not (pattern := may_build(node, name)):
                 continue
             is_looked_up = any(map(may_hold, _looked_into(inference, module, node)))

@@ -99,11 +99,9 @@ class Holders:
         """Whether a module that holds the symbol is used as a value, and so could be any unknown object."""
         stems = {stem_of(module.path) for module in self._all() if module.host is module}
         words = {posixpath.basename(stem) or self.project.root.name for stem in stems}
-        either = "|".join(map(re.escape, sorted(words))).encode()
-        mention = re.compile(
-            rb"""import\s[^\n(]*(?:\((?:#.*|[^)#])*)?\b(?:%s)\b|\.(?:%s)["']""" % (either, either)
-        )
-        modules = self.project.modules(self.project.paths_where(mention.search))
+        either = "|".join(map(re.escape, sorted(words)))
+        mention = rf"""import\s[^\n(]*(?:\((?:#.*|[^)#])*)?\b(?:{either})\b|\.(?:{either})["']"""
+        modules = self.project.modules_matching(mention, *words)
         return any(self._passes_on(module, word, stems) for module in modules for word in words)
 
     def _all(self) -> list[Module]:

@@ -11,7 +11,6 @@ from g6.code.meta_programming.semantics.exports import (
 from g6.code.meta_programming.semantics.search.holders import Holders
 from g6.code.meta_programming.semantics.search.receivers import attribute_uses
 from g6.code.meta_programming.semantics.search.uses import place
-from g6.code.meta_programming.workspace.files import spells
 from g6.code.meta_programming.workspace.layout import stem_of
 from g6.code.meta_programming.workspace.modules import STAR_IMPORT, Module
 
@@ -19,7 +18,8 @@ from g6.code.meta_programming.workspace.modules import STAR_IMPORT, Module
 def clash_in_importers(holders: Holders, new: str) -> str | None:
     project, old = holders.project, holders.name
     reaching = re.compile(rf"{STAR_IMPORT}|\.{re.escape(new)}\b".encode())
-    others = project.modules(project.paths_where(lambda data: spells(data, new) and reaching.search(data)))
+    spelling = filter(project.is_python, project.paths_spelling(new))
+    others = project.modules(project.paths_where(reaching.search, spelling))
     for module in others:
         for use in attribute_uses(holders.inference, module, new, new, holders.judge_surely):
             if use.node and not use.doubt:

@@ -252,7 +252,8 @@ def add_fixed_names(
 def _spelled_out_private_name(inference: Inference, class_name: str) -> str | None:
     prefix = f"_{class_name.lstrip('_')}__"
     spelled_out = re.compile(rf"{re.escape(prefix)}(?<!\w{re.escape(prefix)})\w".encode())
-    paths = inference.project.paths_where(lambda data: prefix.encode() in data and spelled_out.search(data))
+    project = inference.project
+    paths = project.paths_where(spelled_out.search, project.paths_containing([prefix], project.python))
     return (
         f"{paths[0]} spells out a private name `{prefix}...`, which holds the class's name."
         if paths
