@@ -17,7 +17,9 @@ JSON_TYPES = {"string", "number", "integer", "boolean", "array", "object"}
 REFERENCE = re.compile(r"\$(?P<label>var\d+)(?:\.(?P<path>[^$]+))?\$")
 KINDS = {
     "Required.": "missing argument",
-    "Unknown field.": "unknown argument",
+    "Unknown field.": "argument close to a listed one",
+    "does not list this key": "unlisted argument (reported, not refused)",
+    "may be absent": "output that may be absent (reported, not refused)",
     "should be of type": "wrong type",
     "is not one of": "value not allowed",
     "earlier step": "reference to no earlier step",
@@ -35,16 +37,16 @@ def field_schema(field: dict[str, Any]) -> dict[str, Any]:
 
 def object_schema(fields: dict[str, Any], required: list[str]) -> dict[str, Any]:
     properties = {name: field_schema(field) for name, field in fields.items()}
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def contract(tool: dict[str, Any]) -> ParamContract:
+    """Open schemas, as real servers give them: nothing forbids a key that is not listed."""
     inputs = tool.get("query_parameters") or tool.get("parameters") or tool.get("arguments") or {}
     outputs = tool["output_parameters"]
     schema = object_schema(inputs, [name for name, field in inputs.items() if field["required"]])
-    return ParamContract.from_schema(
-        "tools", tool["name"], schema, output_schema=object_schema(outputs, list(outputs))
-    )
+    reply = object_schema(outputs, list(outputs))
+    return ParamContract.from_schema("tools", tool["name"], schema, output_schema=reply)
 
 
 def with_references(value: Any, steps_by_label: dict[str, int], own_step: int) -> Any:
@@ -73,6 +75,10 @@ def kind_of(issue: Issue) -> str:
     return f"{issue.code} {detail}".strip()
 
 
+def is_unlisted(note: Issue) -> bool:
+    return "does not list" in note.message or "may be absent" in note.message
+
+
 def check_set(folder: Path, name: str, verbose: bool) -> None:
     tools = json.loads((folder / f"non-executable-{name}-spec.json").read_bytes())
     samples = json.loads((folder / f"non-executable-{name}-data.json").read_bytes())
@@ -85,7 +91,7 @@ def check_set(folder: Path, name: str, verbose: bool) -> None:
         reports = [check_plan(plan, contracts, lambda component, op: "A2") for contracts in readings]
         report = min(reports, key=lambda report: len(report.issues))
         totals.update(refused=not report.valid, unproved=report.valid and bool(report.unproved))
-        for issue in report.issues:
+        for issue in (*report.issues, *(note for note in report.unproved if is_unlisted(note))):
             called = plan[issue.step or 0]
             findings[kind_of(issue)].append((index, f"{called['op']}({called['args']}): {issue.message}"))
     print(f"{name}: {len(samples)} plans, {totals['refused']} refused, {totals['unproved']} partly unproved")

@@ -115,3 +115,16 @@ def test_outputs_choose_what_comes_back():
 )
 def test_outputs_are_checked_with_the_plan(outputs, expected):
     assert findings(check_plan([LOOK], authority=cleared, outputs=outputs).issues) == [expected]
+
+
+def test_in_an_open_output_a_close_key_is_refused_and_any_other_is_unproved():
+    output = {"type": "object", "properties": {"total": {"type": "number"}}}
+    contracts = [ParamContract.from_schema("shop", "price", {}, output_schema=output)]
+    price = {"component": "shop", "op": "price"}
+    report = check_plan(
+        [price, price | {"args": {"a": ref(0, "totl"), "b": ref(0, "tax")}}], contracts, cleared
+    )
+    assert findings(report.issues + report.unproved) == [
+        (1, "NAV_BAD_REFERENCE", "a"),
+        (1, "NAV_UNPROVED", "b"),
+    ]

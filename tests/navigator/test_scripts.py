@@ -172,6 +172,10 @@ def test_a_script_saved_on_windows_has_the_same_lines():
     assert (result.value, result.runs[0].line) == (3, 3)
 
 
+def test_a_future_import_is_harmless():
+    assert run_script('"""A job."""\nfrom __future__ import annotations\nx: list[int] = [1]\nx').value == [1]
+
+
 def test_without_monty_the_refusal_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pydantic_monty", None)
     (issue,) = check_script("1").issues

@@ -182,3 +182,33 @@ a syntax error:
 awaiting an op:
   script: await depot.look(item="a")
   issues: [[2, NAV_TYPE_MISMATCH]]
+idioms that would stop Monty halfway:
+  script: |
+    import json, re
+    sorted(["a"], key=str.lower)
+    max({}, key={}.get)
+    next(re.finditer("a", "a"))
+    re.sub("a", lambda found: "b", "a")
+    "a".translate({})
+    exit()
+  issues: [[3, NAV_SCRIPT_INVALID], [4, NAV_SCRIPT_INVALID], [5, NAV_SCRIPT_INVALID], [6, NAV_SCRIPT_INVALID],
+    [7, NAV_SCRIPT_INVALID], [8, NAV_SCRIPT_INVALID]]
+attributes of the script's own classes:
+  script: |
+    import datetime, os
+    from collections import namedtuple
+    class Box:
+        def __init__(self):
+            self.items, self.now = [1], 2
+    Row = namedtuple("Row", "title count")
+    [Box().items, Box().now, Row("a", 1).title, list(map(os.path.split, ["a/b"])), type(1).__name__]
+  value: [[1], 2, a, [[a, b]], int]
+slips on parsed data:
+  script: |
+    import json, re
+    stock = depot.look(item="a")
+    json.loads(stock)
+    re.findall("a", depot.look(item="a"))
+    json.loads("1").startwith("a")
+    re.match("a", "a").start(), json.dumps(stock)
+  issues: [[4, NAV_TYPE_MISMATCH], [5, NAV_TYPE_MISMATCH], [6, NAV_TYPE_MISMATCH]]

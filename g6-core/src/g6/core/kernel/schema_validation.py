@@ -63,7 +63,7 @@ def unlisted_keys(value: Any, schemas: Iterable[Any], root: Schema) -> Iterator[
         for key, item in value.items():
             if key not in listed and not takes_any_key and any("properties" in form for form in forms):
                 if not any(key in form.get("required", ()) for form in forms):
-                    yield (key,), _close_key(str(key), listed)
+                    yield (key,), close_key(str(key), listed)
             elif isinstance(item, dict | list):
                 children[key] = [
                     form["properties"][key] for form in forms if key in form.get("properties", ())
@@ -98,7 +98,8 @@ def _forms(schema: Any, root: Schema, seen: tuple[str, ...]) -> Iterator[Schema]
         yield from _forms(member, root, seen)
 
 
-def _close_key(key: str, listed: Iterable[str]) -> str | None:
+def close_key(key: str, listed: Iterable[str]) -> str | None:
+    """The listed key that `key` is most likely a slip for. It is stricter than a "did you mean"."""
     by_letters = {_SEPARATORS.sub("", name).casefold(): name for name in sorted(listed)}
     typed = _SEPARATORS.sub("", key[:_LONGEST_KEY]).casefold()
     # Swapping two letters of a short name, as in `haed`, costs it too much of its ratio.

@@ -66,6 +66,7 @@ class ScriptChecker:
                 tree = ast.parse(self.source)
             if not tree.body:
                 raise Refusal(codes.EMPTY_PLAN, "The script is empty.")
+            self.source = _without_future_imports(self.source, tree)
             return self._judge(tree, resuming)
         except SyntaxError as error:
             return ScriptReport(
@@ -168,6 +169,18 @@ def _normalised(script: object) -> str:
     if unusable := re.search("[\0\ud800-\udfff]", script):
         raise Refusal(codes.SCRIPT_INVALID, f"The script holds {unusable[0]!a}, which is not text.")
     return re.sub("\r\n?", "\n", script.removeprefix("\ufeff"))
+
+
+def _without_future_imports(source: str, tree: ast.Module) -> str:
+    """They must come first, where the check puts a line of its own, and they change nothing in Monty."""
+    lines = source.split("\n")
+    for node in tree.body[:2]:
+        if (
+            isinstance(node, ast.ImportFrom)
+            and lines[node.lineno - 1] == "from __future__ import annotations"
+        ):
+            lines[node.lineno - 1] = ""
+    return "\n".join(lines)
 
 
 def _syntax_message(error: SyntaxError) -> str:

@@ -8,6 +8,7 @@ import builtins
 import re
 from collections.abc import Mapping
 
+from g6.core.planning import close_key
 from g6.core.suggest import did_you_mean
 from g6.navigator.clearance.arguments import Arguments
 from g6.navigator.codes import BAD_REFERENCE, SCRIPT_INVALID, TYPE_MISMATCH, UNPROVED
@@ -107,7 +108,7 @@ def finding_for(
     message = diagnostic.message.rstrip(".")
     code: str = _FAULTS.get(diagnostic.rule, UNPROVED)
     if (use := _UNKNOWN_KEY.match(message)) and use["record"] in records:
-        code, message = _unknown_key(use["key"], records[use["record"]], is_close="did you mean" in message)
+        code, message = _unknown_key(use["key"], records[use["record"]])
     elif diagnostic.rule == "unresolved-reference" and (use := _UNKNOWN_NAME.match(message)):
         if hasattr(builtins, use[1]) and monty.can_run(use[1]):
             return None
@@ -126,9 +127,9 @@ def finding_for(
     return Issue(None, code, message, line=diagnostic.line)
 
 
-def _unknown_key(key: str, record: Record, is_close: bool) -> tuple[str, str]:
+def _unknown_key(key: str, record: Record) -> tuple[str, str]:
     keys = ", ".join(record.keys)
-    if not record.is_closed and not is_close:
+    if not record.is_closed and not close_key(key, record.keys):
         return UNPROVED, f"The reply's schema does not list `{key}`; it lists {keys}."
     advice = " That call is a dry run; give it `dry_run=False`." if record.is_preview else ""
     return BAD_REFERENCE, f"The reply has no `{key}`; it has {keys}.{did_you_mean(key, record.keys)}{advice}"

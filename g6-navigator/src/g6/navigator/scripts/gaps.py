@@ -1,10 +1,14 @@
 """What passes Monty's type check and would still stop a script halfway."""
 
 import ast
+import re
 import sys
 from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
 
-from g6.navigator.codes import OUTSIDE_SCRIPT, SCRIPT_INVALID
+from g6.core.planning import close_key
+from g6.navigator.codes import OUTSIDE_SCRIPT, SCRIPT_INVALID, TYPE_MISMATCH
 from g6.navigator.report import Issue
 from g6.navigator.scripts import monty
 from g6.navigator.scripts.calls import Survey
@@ -23,35 +27,65 @@ _OUTSIDE = {
     }.items()
 }
 _NO_OUTSIDE = "A script has no files, clock or environment of its own. Call an op for that."
-_NEXT = "next(item for item in [0])"
+# Attributes that the type checker knows, each with a use that shows whether this version of Monty has it.
+_OFTEN_LACKING = {
+    name: f"{holder}.{name}{use}"
+    for holder, uses in {
+        "''": {"translate": "({})", "maketrans": "({})", "format_map": "({})"},
+        "set()": {"difference_update": "()", "intersection_update": "()"},
+        "import re\nre.match('', '')": {"lastgroup": "", "lastindex": "", "expand": "('')"},
+        "import pathlib\npathlib.Path()": {"parents": "", "relative_to": "('')", "is_relative_to": "('')"},
+        "import datetime\ndatetime.datetime(1, 1, 1)": {"isocalendar": "()", "timetuple": "()"},
+        "import json\ntry: json.loads('')\nexcept ValueError as e: e": {"msg": "", "lineno": "", "colno": ""},
+    }.items()
+    for name, use in uses.items()
+}
+_BUILT_IN_ATTRIBUTES = frozenset(
+    name for kind in (str, bytes, list, dict, set, tuple, int, float, range, Exception) for name in dir(kind)
+)
+_METHODS = frozenset(
+    name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_")
+)
 _COMMON_MODULES = "json, re, csv, tomllib, math, collections, itertools, datetime and pathlib"
 
 
 def gaps(nodes: list[ast.AST], found: Survey, components: Mapping[str, str]) -> list[Issue]:
     """`components` are the components by module name."""
-    search = _Search(found, components, [node for node in nodes if isinstance(node, ast.ClassDef)])
+    search = _Search(found, components, nodes)
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):
             search.read_import(node)
     op_calls = {site.node.func for site in found.sites}
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         if isinstance(node, ast.Attribute) and node not in op_calls:
-            search.read_attribute(node)
-        elif isinstance(node, ast.Call | ast.ClassDef | ast.Raise):
+            search.read_attribute(node, node in called)
+        elif isinstance(node, ast.Name | ast.Call | ast.ClassDef | ast.Raise):
             search.read_construct(node)
     return search.issues
 
 
 class _Search:
-    def __init__(self, found: Survey, components: Mapping[str, str], classes: list[ast.ClassDef]) -> None:
+    def __init__(self, found: Survey, components: Mapping[str, str], nodes: list[ast.AST]) -> None:
         self.issues: list[Issue] = []
         self._bound = found.bound
         self._components = components
+        classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
         self._classes = {"object", *(node.name for node in classes)}
-        members = (member for node in classes for member in ast.walk(node))
+        # The script's classes and named tuples may have a field of their own named `time` or `items`.
+        tuples = [node for node in nodes if isinstance(node, ast.Call) and _is_namedtuple(node.func)]
         self._own_attributes = {
-            getattr(member, key, None) for member in members for key in ("name", "id", "attr")
+            word for node in (*classes, *tuples) for word in re.findall(r"\w+", ast.unparse(node))
         }
+        self._op_calls = {site.node for site in found.sites}
+        self._reply_names = {
+            target.id
+            for node in nodes
+            if isinstance(node, ast.Assign) and node.value in self._op_calls
+            for target in node.targets
+            if isinstance(target, ast.Name) and found.bound[target.id] == 1
+        }
+        self._known_attributes = set(_BUILT_IN_ATTRIBUTES)
         self._modules: dict[str, str] = {}
         self._outside: set[str] = set()
 
@@ -69,24 +103,64 @@ class _Search:
             elif not monty.can_run(statement):
                 advice = self._component_named(module) or f" It has {_COMMON_MODULES}, among others."
                 self._note(node, f"Monty can't `{statement}`.{advice}")
-            elif is_plain:
-                self._modules[alias.asname or package] = module if alias.asname else package
+            else:
+                self._known_attributes |= _attributes_in(package)
+                if is_plain:
+                    self._modules[alias.asname or package] = module if alias.asname else package
 
-    def read_attribute(self, node: ast.Attribute) -> None:
-        holder = node.value.id if isinstance(node.value, ast.Name) else ""
+    def read_attribute(self, node: ast.Attribute, is_called: bool) -> None:
+        name, holder = node.attr, node.value.id if isinstance(node.value, ast.Name) else ""
         module = None if holder in self._bound else self._modules.get(holder)
-        # The script may have a method or a field of its own named `time` or `exists`.
-        if node.attr in self._outside and (module or node.attr not in self._own_attributes):
-            self._note(node, f"`{node.attr}`: {_NO_OUTSIDE}", OUTSIDE_SCRIPT)
-        elif module and not monty.can_run(f"import {module}\n{module}.{node.attr}"):
-            self._note(node, f"Monty's `{module}` has no `{node.attr}`.{self._component_named(module)}")
+        if not module and (name in self._own_attributes or self._is_reply(node.value)):
+            return
+        if name in self._outside:
+            self._note(node, f"`{name}`: {_NO_OUTSIDE}", OUTSIDE_SCRIPT)
+        elif module:
+            if not monty.can_run(f"import {module}\n{module}.{name}"):
+                self._note(node, f"Monty's `{module}` has no `{name}`.{self._component_named(module)}")
+        elif name in _OFTEN_LACKING and not monty.can_run(_OFTEN_LACKING[name]):
+            self._note(node, f"Monty lacks `.{name}`. Write it another way.")
+        elif (
+            name in _METHODS
+            and not is_called
+            and not self._is_of_a_module(node)
+            and not monty.can_run("{}.get")
+        ):
+            self._note(node, f"In Monty `.{name}` can only be called. Wrap it in a `lambda`.")
+        # The type checker knows nothing of parsed data, but no value at all has `.startwith`.
+        elif is_called and name not in self._known_attributes and (meant := close_key(name, _METHODS)):
+            self._note(node, f"No value has a method `{name}`. Did you mean `{meant}`?", TYPE_MISMATCH)
 
-    def read_construct(self, node: ast.Call | ast.ClassDef | ast.Raise) -> None:
+    def _is_reply(self, node: ast.expr) -> bool:
+        return node in self._op_calls or (isinstance(node, ast.Name) and node.id in self._reply_names)
+
+    def _is_of_a_module(self, node: ast.Attribute) -> bool:
+        """As `os.path.join` is."""
+        return ast.unparse(node).partition(".")[0] in self._modules
+
+    def read_construct(self, node: ast.Name | ast.Call | ast.ClassDef | ast.Raise) -> None:
         match node:
-            case ast.Call(ast.Name("open")) if "open" not in self._bound:
+            case ast.Name("open") if "open" not in self._bound:
                 self._note(node, f"`open`: {_NO_OUTSIDE}", OUTSIDE_SCRIPT)
-            case ast.Call(ast.Name("next"), [ast.GeneratorExp(), *_]) if not monty.can_run(_NEXT):
-                self._note(node, "In Monty a generator expression is a list. Write `next(iter(...))`.")
+            case ast.Name("exit" | "quit" as name) if name not in self._bound:
+                self._note(node, f"Monty has no `{name}`. To stop, raise an exception such as `ValueError`.")
+            case ast.Call(
+                ast.Name("next"),
+                [
+                    ast.GeneratorExp()
+                    | ast.Call(ast.Name("enumerate" | "zip" | "reversed") | ast.Attribute(_, "finditer")),
+                    *_,
+                ],
+            ) if not monty.can_run("next(item for item in [0])"):
+                self._note(node, "In Monty this is a list, not an iterator. Write `next(iter(...))`.")
+            case ast.Call(ast.Attribute(_, "sub"), [ast.Lambda(), *_] | [_, ast.Lambda(), *_]) if (
+                not monty.can_run("import re\nre.sub('a', lambda found: '', 'a')")
+            ):
+                self._note(node, "In Monty `sub` takes no function. Loop over `finditer`, or use `\\1`.")
+            case ast.Call(ast.Attribute(ast.Name(holder), name), arguments) if (
+                self._modules.get(holder) == "re" or name == "loads"
+            ) and any(map(self._is_reply, arguments)):
+                self._note(node, f"`{name}` takes text, and a reply is a dict. Pick a key.", TYPE_MISMATCH)
             case ast.Raise(ast.Call(ast.Name(name), [_, _, *_])) if name not in self._bound:
                 self._note(node, "In Monty an exception takes one argument, as text. Use an f-string.")
             case ast.ClassDef(bases=bases) if any(ast.unparse(base) not in self._classes for base in bases):
@@ -99,3 +173,14 @@ class _Search:
 
     def _note(self, node: ast.stmt | ast.expr, message: str, code: str = SCRIPT_INVALID) -> None:
         self.issues.append(Issue(None, code, message, line=node.lineno))
+
+
+def _is_namedtuple(callee: ast.expr) -> bool:
+    return "namedtuple" in (getattr(callee, "id", None), getattr(callee, "attr", None))
+
+
+@cache
+def _attributes_in(package: str) -> frozenset[str]:
+    """Those of a standard module that Monty has, and of its classes and submodules."""
+    module = import_module(package)
+    return frozenset(name for member in (module, *vars(module).values()) for name in dir(member))

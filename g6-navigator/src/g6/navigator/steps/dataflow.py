@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from g6.core.planning import close_key
 from g6.core.suggest import did_you_mean
 from g6.navigator.catalog import Target
 from g6.navigator.clearance.arguments import Arguments, Slot
@@ -114,10 +115,19 @@ def _output_at(output: Shapes, path: tuple[str, ...]) -> tuple[Shapes, bool]:
             children = shape.child(key).shapes
             always = always and bool(children) and shape.always_has(key)
             found.extend(children)
-        if not found:
+        if not found or _is_a_slip(segment, shapes):
             raise BadReference(_no_such_part(shapes, path[:depth], segment))
         shapes = distinct(found)
     return shapes, always
+
+
+def _is_a_slip(key: str, shapes: Shapes) -> bool:
+    """An open schema allows any key, but one that is close to a listed key was meant to be that one."""
+    names = {name for shape in shapes for name in shape.properties}
+    is_described = any(
+        shape.kind == "object" and shape.rest.shapes and not shape.rest.takes_anything for shape in shapes
+    )
+    return key not in names and not is_described and close_key(key, names) is not None
 
 
 def _no_such_part(shapes: Shapes, reached: tuple[str, ...], segment: str) -> str:
