@@ -1,6 +1,8 @@
+import importlib
 import json
 import os
 import shutil
+import sys
 import urllib.request
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +12,8 @@ from click.testing import CliRunner
 
 import g6.navigator
 from g6.core import Block, Case, ParamContract, get_registry
-from g6.navigator import ACTS_BELOW_A2, NOT_CLEARED, check_plan, judge, shipped_authority
+from g6.navigator import ACTS_BELOW_A2, NOT_CLEARED, card, check_plan, judge, shipped_authority
+from g6.navigator.clearance import code_digest
 from g6.navigator.faces.commands import authority
 from support import depot as ops
 from support.depot import findings, step
@@ -39,7 +42,12 @@ def test_the_shipped_reading_is_what_measuring_gives_today(g6, tmp_path):
     done = g6("authority", "measure", "--output", fresh)
     assert done.returncode == 0, done.stdout
     refresh = "Run: g6 authority measure --output g6-navigator/src/g6/navigator/authority.json"
-    assert json.loads(SHIPPED.read_text()) == json.loads(fresh.read_text()), refresh
+    # A change of code alone needs no new reading: the reading says that it has changed.
+    shipped, measured = (
+        [row | {"code_sha256": None} for row in json.loads(file.read_text())["rows"]]
+        for file in (SHIPPED, fresh)
+    )
+    assert shipped == measured, refresh
 
 
 def test_the_shipped_reading_admits_every_op_that_declares_cases():
@@ -163,3 +171,27 @@ def test_a_stored_version_1_reading_opens():
         "unpack": "A0",
         "shout": "A2",
     }
+
+
+def test_a_stored_reading_of_other_code_keeps_its_class():
+    shutil.copy(Path(__file__).parent / "stored" / "authority-v1-code.json", personal_file())
+    assert (card("depot", "look")["authority"], card("depot", "look")["code_changed"]) == ("A1", True)
+
+
+def test_a_reading_says_when_any_file_of_the_ops_package_has_changed(monkeypatch, tmp_path):
+    (package := tmp_path / "measured_depot").mkdir()
+    shutil.copy(ops.__file__, package / "__init__.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    install(monkeypatch, importlib.import_module(package.name).look)
+    monkeypatch.setitem(sys.modules, package.name, sys.modules.pop(package.name))
+
+    def shown():
+        code_digest._digest_of.cache_clear()
+        return " ".join(CliRunner().invoke(authority, ["show", "depot"]).stdout.split())
+
+    classes("measure", "depot")
+    assert "A1" in shown() and "has changed" not in shown()
+    (package / "engine.py").write_text("LIMIT = 2")
+    assert "A1" in shown() and "its code has changed" in shown()
+    classes("measure", "depot")
+    assert "has changed" not in shown() and "code_changed" not in card("depot", "look")

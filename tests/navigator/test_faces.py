@@ -4,6 +4,7 @@ import pytest
 
 from g6.code.adapt_library_synthesizer.codes import BAD_FILES
 from support.mcp_session import mcp_session
+from support.tokens import tokens
 
 SENSITIVE = "meta_programming.run_tests,adapt_library_synthesizer.write_files"
 SOURCE = "def add(a, b):\n    return a + b  # add them\n"
@@ -160,3 +161,34 @@ def test_the_command_line_runs_a_script_or_lists_its_lines(g6, tmp_path):
 
 def test_people_get_a_readable_card(g6):
     assert "class A2, side effect read" in g6("card", "workforce", "run_tests").stdout
+
+
+def test_the_navigators_tools_take_few_tokens(session):
+    tools = [session.tools()[name] for name in ("g6_check_plan", "g6_run_plan", "g6_card")]
+    listed = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in tools]
+    assert sum(map(tokens, listed)) <= 450
+
+
+def test_a_brief_reply_counts_the_harmless_steps_and_comes_in_pages(session):
+    step = {"component": "meta_programming", "op": "parse", "args": {"source": "a = 1"}}
+    checked = session.call("g6_check_plan", {"steps": [step] * 500, "brief": True})
+    assert (checked["verdict"], checked["steps_checked"]) == ("passes", 500) and tokens(checked) < 200
+
+    rename = {
+        "component": "meta_programming",
+        "op": "rename",
+        "args": {"source": "a", "old": "b", "new": "c"},
+    }
+    ran = session.call("g6_run_plan", {"steps": [*[step] * 200, rename], "brief": True})
+    assert (ran["steps_ok"], ran["runs"][0]["step"], ran["runs"][0]["status"]) == (200, 200, "failed")
+    assert tokens(ran) <= 8000 and session.call("g6_read", {"cursor": ran["next_page"]["cursor"]})["runs"]
+
+    assert session.call("g6_run_plan", {"script": "1 + 1", "brief": True})["value"] == 2
+    assert session.call("g6_run_plan", {"script": "one", "brief": True})["issues"][0]["line"] == 1
+
+
+def test_a_failed_step_is_an_outcome_on_its_ops_card(g6):
+    script = 'import meta_programming\nmeta_programming.rename(source="a = 1", old="b", new="c")'
+    g6("plan", "run", "--script", "-", stdin=script)
+    record = json.loads(g6("card", "meta_programming", "rename", "--json").stdout)["record"]
+    assert record == {"calls": 1, "refused": 1, "outcomes": {"G6_E_NAV_STEP_FAILED": 1}}

@@ -144,7 +144,7 @@ def test_an_open_schema_refuses_a_close_key_and_reports_any_other():
     assert lines(report.issues) == [[2, "INPUT_VALIDATION"], [3, "NAV_BAD_REFERENCE"]]
 
     made = []
-    script = 'import fs\nfs.edit(force=True)["size"]\nfs.edit(**dict(dry_run=True))'
+    script = 'import fs\nfs.edit(force=True)["size"]\nfs.edit(**{"dry" + "_run": True})'
     result = run_script(script, lambda *call: made.append(call) or {"size": 1}, contracts, cleared)
     assert [note.line for note in result.report.unproved] == [2, 2] and len(made) == 1
     assert all(words in result.warning_card["message"] for words in ("`dryRun`?", "`force`"))
@@ -204,3 +204,24 @@ def test_wherever_a_call_is_written_the_check_sees_it_or_refuses(wrappers):
         expression = wrapper.format(expression)
     report = check_script(f"import depot\n{expression}", authority=cleared)
     assert "depot.pack" in report.needs_permission or report.warning_card["code"] == "G6_E_NAV_SCRIPT_INVALID"
+
+
+def test_a_sample_of_a_lists_items_is_checked_but_not_its_length():
+    row = {"type": "object", "properties": {"name": {"type": "string"}}, "required": ["name"]}
+    schema = {"type": "object", "properties": {"rows": {"type": "array", "items": row, "minItems": 2}}}
+    contracts = [ParamContract.from_schema("shop", "add", schema)]
+    script = 'import shop\nrows = []\nfor n in "ab":\n    rows.append({KEY: n})\nshop.add(rows=rows)'
+    assert check_script(script.replace("KEY", "'name'"), contracts, cleared).valid
+    wrong = check_script(script.replace("KEY", "'nmae'"), contracts, cleared)
+    assert {issue.field for issue in wrong.issues} == {"rows.0.name", "rows.0.nmae"}
+
+
+def test_parsing_a_literal_keeps_to_the_scripts_limits():
+    script = 'import ast\nwhile True:\n    ast.literal_eval("[" + "1," * SIZE + "]")'
+    for size in ("1000", "10**6"):
+        result = run(script.replace("SIZE", size), limits=ScriptLimits(seconds=0.2))
+        assert result.warning_card["code"] == "G6_E_NAV_SCRIPT_LIMIT"
+
+
+def test_an_error_in_next_has_the_scripts_own_line():
+    assert run("\n\n\n\nnext(n for n in [])").warning_card["message"].startswith("Line 6: StopIteration")

@@ -298,3 +298,16 @@ def test_a_hosts_own_file_is_read_as_that_host_reads_it(tmp_path, monkeypatch, n
     for variable, value in {"G6_MCP_SERVERS": tmp_path / name, "COLOUR": "blue", "PROJECT": tmp_path}.items():
         monkeypatch.setenv(variable, str(value))
     assert read_server(configured_servers()["a"]).args == [str(tmp_path / "src"), "http://a/*b*/", ",]", last]
+
+
+def test_find_names_a_server_that_has_never_run_and_then_searches_its_tools(mount, g6):
+    block = mount(odd=ODD)["odd"]
+    assert "odd" in json.loads(g6("find", "misfit", "--json").stdout)["warning_card"]["next"]
+    assert "misfit" in block.ops
+    assert json.loads(g6("find", "misfit", "--json").stdout)["matches"][0]["op"] == "misfit"
+
+
+def test_a_brief_reply_has_an_images_size_and_not_its_data(odd):
+    brief = odd.op("bare").brief(dict(odd.invoke("bare", {}).fields))
+    assert list(brief) == ["text", "content"] and brief["content"][0]["data_characters"] > 0
+    assert "data" not in brief["content"][0]

@@ -171,11 +171,10 @@ Python that Monty lacks:
     import io
     from typing import TypedDict
     class Stop(Exception): pass
-    next(x for x in "a")
-    def numbers():
-        yield 1
+    del {1: 2}[1]
   issues: [[2, NAV_SCRIPT_INVALID], [3, NAV_SCRIPT_INVALID], [4, NAV_SCRIPT_INVALID], [5, NAV_SCRIPT_INVALID],
-    [6, NAV_SCRIPT_INVALID], [8, NAV_SCRIPT_INVALID]]
+    [6, NAV_SCRIPT_INVALID]]
+  says: ["text.splitlines()", ".pop(key)"]
 a syntax error:
   script: "for x in:"
   issues: [[2, NAV_SCRIPT_INVALID]]
@@ -187,7 +186,7 @@ idioms that would stop Monty halfway:
     import json, re
     sorted(["a"], key=str.lower)
     max({}, key={}.get)
-    next(re.finditer("a", "a"))
+    re.findall("(a", "a")
     re.sub("a", lambda found: "b", "a")
     "a".translate({})
     exit()
@@ -212,3 +211,110 @@ slips on parsed data:
     json.loads("1").startwith("a")
     re.match("a", "a").start(), json.dumps(stock)
   issues: [[4, NAV_TYPE_MISMATCH], [5, NAV_TYPE_MISMATCH], [6, NAV_TYPE_MISMATCH]]
+values of several types in one dict:
+  script: |
+    sizes = {name: {"count": 0, "names": []} for name in "a"}
+    for row in [{"name": "tea", "size": 1, "pair": ["a", "b"]}]:
+        sizes["a"]["count"] += 1
+        first, second = row["pair"]
+        short = f"é{row['name'][:2]}"
+    [sizes["a"]["count"], second, short]
+  unproved: [4, 5, 6]
+  value: [1, b, éte]
+a value of one type is still judged:
+  script: |
+    total = 0
+    total += depot.look(item="a")["item"]
+    depot.look(item="a")["item"]["version"]
+    depot.look(item="a")["count"][0]
+  issues: [[3, NAV_TYPE_MISMATCH], [4, NAV_TYPE_MISMATCH], [5, NAV_TYPE_MISMATCH]]
+what the script stores, it can read:
+  script: |
+    state, stock = {"last": None}, depot.look(item="a")
+    def note(): state["last"] = "a"
+    note()
+    stock["score"] = 2
+    [state["last"].upper(), stock["score"]]
+  unproved: [6]
+  value: [A, 2]
+a key that the script tests for may be absent:
+  script: |
+    stock = depot.look(item="a")
+    if "error" in stock:
+        raise ValueError(stock["error"])
+    stock.get("items") or stock["item"]
+  unproved: [4, 5]
+  value: a
+annotations of the script's own functions bind nothing:
+  script: |
+    def size(items: list[str] = ()):
+        return len(items)
+    size({"a"})
+  unproved: [2, 4]
+  value: 1
+replies through get and through a helper:
+  script: |
+    def look(item):
+        stock = depot.look(item=item)
+        return stock
+    look("a")["cuont"]
+    look("a").get("cuont")
+    look("a")[0]
+  issues: [[5, NAV_BAD_REFERENCE], [6, NAV_BAD_REFERENCE], [7, NAV_TYPE_MISMATCH]]
+arguments that are built first:
+  script: |
+    options = dict(iten="a")
+    depot.look(**options)
+    to = {"street": "a", "flor": 1}
+    depot.quote(to=to)
+    depot.quote(tags=[len(word) for word in "ab"])
+  issues: [[3, INPUT_VALIDATION], [3, INPUT_VALIDATION], [5, INPUT_VALIDATION], [6, NAV_TYPE_MISMATCH]]
+arguments that change after they are built:
+  script: |
+    options, tags = {"item": None}, []
+    options["item"] = "tea"
+    for word in "ab":
+        tags.append(f"{word}!")
+    [depot.look(**options)["count"], depot.quote(tags=tags)["asked"]["tags"]]
+  value: [3, [a!, b!]]
+a match is not text:
+  script: |
+    import re
+    depot.look(item=re.match("a", "a"))
+  issues: [[3, NAV_TYPE_MISMATCH]]
+next takes what Python's does:
+  script: |
+    letters = (letter for letter in "abc")
+    [next(letters), next(letters), list(letters), next((n for n in [1] if n > 1), None)]
+  value: [a, b, [c], null]
+a repr can be parsed:
+  script: |
+    import ast
+    try:
+        ast.literal_eval("depot.pack(destination='box')")
+    except ValueError:
+        rows = ast.literal_eval("[{'name': \"O'Neil\", 'zone': None}]")
+    rows
+  value: [{name: O'Neil, zone: null}]
+return ends a script:
+  script: |
+    if depot.look(item="a")["count"]:
+        return "early"
+    "late"
+  value: early
+calls that Monty can't make, or would make too often:
+  script: |
+    def count(item):
+        return depot.look(item=item)["count"]
+    max(["a"], key=count)
+    list(map(lambda item: count(item), "a"))
+    all(depot.pack(destination=name) for name in "ab")
+    [any(count(item) for item in "a"), [n for n in map(count, "a")], list(depot.pack(destination=n) for n in "a")]
+  issues: [[4, NAV_SCRIPT_INVALID], [5, NAV_SCRIPT_INVALID], [6, NAV_SCRIPT_INVALID]]
+a refusal is not an OSError:
+  script: |
+    try:
+        depot.look(item="a")
+    except FileNotFoundError:
+        pass
+  unproved: [4]

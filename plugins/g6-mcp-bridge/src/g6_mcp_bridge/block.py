@@ -85,7 +85,8 @@ class ServerBlock(Block):
             # G6 can't tell which arguments are paths, so its roots confine no tool, not even one that reads.
             sensitive=True,
         )
-        return replace(op, read_only=bool(tool.annotations and tool.annotations.read_only_hint))
+        read_only = bool(tool.annotations and tool.annotations.read_only_hint)
+        return replace(op, read_only=read_only, brief=replies.brief)
 
     def _call(self, tool: Tool, replies: Replies, args: dict[str, Any], call: Call) -> Result:
         # A server that has forgotten a session ran nothing, so the call is safe to send in a new one.

@@ -77,6 +77,16 @@ def effect_of(tool: Tool) -> Effect | None:
     return "local_write" if hints.open_world_hint is False else "external"
 
 
+def _without_data(block: dict[str, Any]) -> dict[str, Any]:
+    kept = {}
+    for name, value in block.items():
+        if name in ("data", "blob"):
+            kept[f"{name}_characters"] = len(value)
+        else:
+            kept[name] = _without_data(value) if name == "resource" else value
+    return kept
+
+
 class Replies:
     """Turns one tool's results into replies."""
 
@@ -89,6 +99,15 @@ class Replies:
     def schema(self) -> dict[str, Any]:
         """If the tool promises an object, its fields are the reply's."""
         return self._contract.schema if self._is_flat else _UNSTRUCTURED_REPLY
+
+    def brief(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """Without empty parts, and with the size of an image or other binary block in place of its data."""
+        if self._is_flat:
+            return fields
+        blocks = [_without_data(block) for block in fields.get("content", ())]
+        return {
+            name: value for name, value in (fields | {"content": blocks}).items() if value not in (None, [])
+        }
 
     def read(self, answer: dict[str, Any]) -> Result:
         """`answer` is a tool's result as it is on the wire. Raises `Refusal`."""

@@ -58,9 +58,16 @@ class Matches(CatalogReply):
     matches: list[discovery.Match]
 
     def card(self) -> WarningCard:
-        if self.matches:
-            return super().card()
-        return WarningCard(codes.LISTED, "No installed op fits this job.", "Do it with another tool.")
+        message = codes.LISTED.meaning if self.matches else "No installed op fits this job."
+        components = get_registry().components.values()
+        if unlisted := [each.name for each in components if isinstance(each, Block) and not each.known_ops]:
+            advice = f"Not searched, as they have never listed their tools: {', '.join(unlisted)}."
+            return WarningCard(
+                codes.LISTED, message, f"{advice} Describe one, and it is searched from then on."
+            )
+        return (
+            super().card() if self.matches else WarningCard(codes.LISTED, message, "Do it with another tool.")
+        )
 
 
 class Description(CatalogReply):

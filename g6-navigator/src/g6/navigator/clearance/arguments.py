@@ -39,6 +39,8 @@ class Arguments:
     """None when they are malformed."""
     line: int | None = None
     slots: dict[Location, Slot] = field(default_factory=dict)
+    sampled: set[Location] = field(default_factory=set)
+    """The lists that hold only samples of their items, as the run decides how many there are."""
     complete: bool = True
     """False when the run may add more, as `**options` does."""
     may_be_null: bool = False
@@ -59,7 +61,7 @@ class Arguments:
         if self.values is None or () in self.slots:
             return set(target.parameters)
         added = () if self.complete else target.parameters.keys() - self.values.keys()
-        return {*(str(location[0]) for location in self.slots), *added}
+        return {*(str(location[0]) for location in (*self.slots, *self.sampled)), *added}
 
     def dry_run(self, target: Target) -> bool | None:
         """None when the run decides it."""
@@ -107,6 +109,8 @@ class Arguments:
             return True
         if problem.kind == "combination":
             return not self.may_be_null
+        if path in self.sampled:
+            return False
         container = self.values
         for key in path:
             container = container[key]
@@ -116,7 +120,8 @@ class Arguments:
     def _containers(self) -> set[Location]:
         """The lists and objects that hold a stand-in, at any depth."""
         places = (location for location, slot in self.slots.items() if slot.wanted)
-        return {location[:depth] for location in places for depth in range(len(location))}
+        inside = (*places, *((*location, 0) for location in self.sampled))
+        return {location[:depth] for location in inside for depth in range(len(location))}
 
     @cached_property
     def _forks(self) -> set[Location | None]:

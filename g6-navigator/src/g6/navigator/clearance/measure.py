@@ -13,6 +13,7 @@ from g6.core import Block, Call, Case, get_registry
 from g6.core.codes import DRY_RUN
 from g6.core.testing import CaseRun, run_case
 from g6.navigator.catalog import Target
+from g6.navigator.clearance.code_digest import code_digest
 from g6.navigator.clearance.reading import AuthorityClass, Row
 
 _ANSWERS_FOR_A2 = 2
@@ -60,6 +61,7 @@ def _row(target: Target, cases: tuple[Case, ...]) -> Row:
         dry_runs=sum(run.result.code == DRY_RUN for run in answers),
         refusals=refusals,
         failures=failures,
+        code_sha256=code_digest(target),
     )
 
 

@@ -14,6 +14,7 @@ from g6.core.files import parse_json, read_bytes, write_atomically
 from g6.core.keys import g6_home
 from g6.core.planning import Trust
 from g6.navigator.catalog import Catalog, Target
+from g6.navigator.clearance.code_digest import code_digest
 from g6.navigator.codes import READING_UNREADABLE
 from g6.navigator.schemas.shapes import dotted
 
@@ -30,6 +31,7 @@ class Row(Output):
     dry_runs: int = Field(0, description="How many of those were dry runs.")
     refusals: int = Field(0, description="Passed cases that expect a certain refusal.")
     failures: list[str] = Field(default_factory=list)
+    code_sha256: str | None = Field(None, description="Of the package that held the op when it was measured.")
 
 
 class _File(BaseModel):
@@ -67,6 +69,11 @@ class Reading:
             return False
         row = self.row_for(target)
         return row is None or (row.basis, row.authority) != ("granted", "A0")
+
+    def code_has_changed(self, target: Target) -> bool:
+        """Whether the op's class was measured on other code. The class holds, as its contract is the same."""
+        row = None if self.trusts(target) else self.row_for(target)
+        return bool(row and row.code_sha256 and row.code_sha256 != code_digest(target))
 
     def class_of(self, target: Target) -> AuthorityClass:
         if self.trusts(target):

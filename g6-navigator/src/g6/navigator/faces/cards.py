@@ -6,7 +6,7 @@ from typing import Any
 from g6.core.history import record_of
 from g6.navigator.catalog import Catalog, Contracts, Target
 from g6.navigator.clearance.authority import Authority, class_of
-from g6.navigator.clearance.reading import reading_in_force
+from g6.navigator.clearance.reading import Reading, reading_in_force
 from g6.navigator.schemas.shapes import Schema, describe
 from g6.navigator.scripts.names import function_names, module_names
 from g6.navigator.scripts.stubs import Stub
@@ -30,13 +30,13 @@ def card(
 
 
 def card_of(target: Target, authority: Authority | None = None) -> dict[str, Any]:
-    contract = target.contract
+    contract, reading = target.contract, reading_in_force() if authority is None else authority
     drafted: dict[str, Any] = {
         "component": target.component,
         "op": target.op,
         "purpose": _cut(target.purpose, _PURPOSE_CHARS),
         "maturity": target.declared.maturity if target.declared else None,
-        "authority": class_of(target, reading_in_force() if authority is None else authority),
+        "authority": class_of(target, reading),
         "sensitive": target.sensitive,
         "side_effect": target.effect,
         "cost": contract.cost if contract else None,
@@ -44,6 +44,8 @@ def card_of(target: Target, authority: Authority | None = None) -> dict[str, Any
         "optional": None,
         "example": dict(contract.example) if contract and contract.example is not None else None,
     }
+    if isinstance(reading, Reading) and reading.code_has_changed(target):
+        drafted["code_changed"] = True
     if record := record_of(target.component, target.op):
         drafted["record"] = {"calls": record.calls, "refused": sum(record.refusals.values())}
         drafted["record"] |= {"outcomes": dict(list(record.outcomes.items())[:_OUTCOMES_SHOWN])}

@@ -71,6 +71,7 @@ def _listing(targets: list[Target], reading: Reading, message: str) -> Result:
             "op": target.op,
             "authority": reading.class_of(target),
             "contract_sha256": target.sha256,
+            "code_changed": reading.code_has_changed(target),
             "evidence": _evidence(target, reading),
         }
         for target in targets
@@ -89,4 +90,7 @@ def _evidence(target: Target, reading: Reading) -> str:
     if row.basis == "granted":
         return "your word"
     dry = f" ({count(row.dry_runs, 'dry run')})" if row.dry_runs else ""
-    return "; ".join(row.failures) or f"{count(row.answers, 'answer')}{dry}, {count(row.refusals, 'refusal')}"
+    cases = (
+        "; ".join(row.failures) or f"{count(row.answers, 'answer')}{dry}, {count(row.refusals, 'refusal')}"
+    )
+    return cases + ("; its code has changed since" if reading.code_has_changed(target) else "")

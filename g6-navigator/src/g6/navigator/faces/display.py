@@ -77,7 +77,8 @@ def print_run(result: Reply) -> None:
 def print_card(card: Reply) -> None:
     click.secho(printable(f"{_name(card)}: {card['purpose']}"), bold=True)
     traits = f"side effect {card['side_effect'] or 'undeclared'}, cost {card['cost']}, {card['maturity']}"
-    click.echo(f"class {card['authority']}, {traits}{', sensitive' * card['sensitive']}")
+    stale = " (measured on other code)" if card.get("code_changed") else ""
+    click.echo(f"class {card['authority']}{stale}, {traits}{', sensitive' * card['sensitive']}")
     rows = [
         (name, group, line)
         for group in ("required", "optional")

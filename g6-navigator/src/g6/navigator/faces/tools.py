@@ -2,23 +2,35 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import ConfigDict, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from g6 import navigator
 from g6.core import BadCombination, Call, Effect, Params, PathParam, Refusal, Result, WarningCard, op
 from g6.navigator.codes import CARD, JOURNAL_UNUSABLE
+from g6.navigator.faces.brief import brief_check, brief_run, in_brief
 
 # Null is accepted, but left out of the schemas, which every agent pays for in tokens.
 _Absent = SkipJsonSchema[None]
 _Steps = Annotated[list[Any], WithJsonSchema({"type": "array", "items": {"type": "object"}})]
+_Outputs = Annotated[dict[str, Any], WithJsonSchema({"type": "object"})]
 
 
-class _Plan(Params):
+def _without_defaults(schema: dict[str, Any]) -> None:
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+class _Lean(Params):
+    model_config = ConfigDict(json_schema_extra=_without_defaults)
+
+
+class PlanParams(_Lean):
     script: str | _Absent = None
     steps: _Steps | _Absent = None
-    outputs: dict[str, Any] | _Absent = None
+    outputs: _Outputs | _Absent = None
     max_effect: Effect | _Absent = None
+    brief: bool = False
 
     @model_validator(mode="after")
     def _has_one_plan(self) -> Self:
@@ -29,45 +41,40 @@ class _Plan(Params):
         return self
 
 
-class CheckPlanParams(_Plan):
-    """As for g6_run_plan."""
-
-
-class RunPlanParams(_Plan):
+class RunPlanParams(PlanParams):
     script: str | _Absent = Field(
-        None,
-        description='Python: `import fs`, `fs.read(path=p)["content"]`. Refusals raise RuntimeError. '
-        "Returns the last expression and prints.",
+        None, description="Python: import component; component.op(arg=x) is a dict. Returns the last value."
     )
     steps: _Steps | _Absent = Field(
         None, description='Or [{component, op, args}]; {"$from": 0, "path": "a.b"} is an earlier output.'
     )
-    outputs: dict[str, Any] | _Absent = Field(None, description="Return only these $from values.")
+    outputs: _Outputs | _Absent = Field(None, description="The $from values to return.")
     journal: PathParam | _Absent = Field(None, description="A .jsonl file; resend to resume.")
     on_unknown: Literal["stop", "retry", "skip"] = "stop"
-    rollback: bool = Field(False, description="Undo on failure.")
+    rollback: bool = False
 
 
-class CardParams(Params):
+class CardParams(_Lean):
     component: str
     op: str
-    signature: bool = Field(False, description="As a typed Python stub.")
+    signature: bool = False
 
 
-@op(effect="read", maturity="stable")
-def g6_check_plan(params: CheckPlanParams, call: Call) -> Result:
-    """List every problem of a plan. Nothing runs."""
+@op(effect="read", maturity="stable", brief=brief_check)
+def g6_check_plan(params: PlanParams, call: Call) -> Result:
+    """List every problem of a plan for g6_run_plan. Nothing runs."""
     if params.script is not None:
-        return navigator.check_script(params.script, max_effect=params.max_effect, call=call).as_result()
-    report = navigator.check_plan(
-        params.steps, max_effect=params.max_effect, call=call, outputs=params.outputs
-    )
-    return report.as_result()
+        report = navigator.check_script(params.script, max_effect=params.max_effect, call=call)
+    else:
+        report = navigator.check_plan(
+            params.steps, max_effect=params.max_effect, call=call, outputs=params.outputs
+        )
+    return in_brief(report.as_result(), brief_check) if params.brief else report.as_result()
 
 
-@op(effect="irreversible", maturity="stable")
+@op(effect="irreversible", maturity="stable", brief=brief_run)
 def g6_run_plan(params: RunPlanParams, call: Call) -> Result:
-    """Check a whole plan of op calls and, only if it passes, run it."""
+    """Check a whole plan of op calls, then run it."""
     from g6.navigator.running.runner import registry_executor
 
     # A client chooses much of a journal's text, so it must not be a file that some program executes.
@@ -75,11 +82,12 @@ def g6_run_plan(params: RunPlanParams, call: Call) -> Result:
         raise Refusal(JOURNAL_UNUSABLE, "The journal's name must end in `.jsonl`.")
     settings = params.model_dump(include={"max_effect", "journal", "on_unknown", "rollback"})
     settings["call"] = call
+    run: navigator.PlanResult
     if params.script is not None:
-        return navigator.run_script(params.script, **settings).as_result()
-    return navigator.run_plan(
-        params.steps, registry_executor(call), outputs=params.outputs, **settings
-    ).as_result()
+        run = navigator.run_script(params.script, **settings)
+    else:
+        run = navigator.run_plan(params.steps, registry_executor(call), outputs=params.outputs, **settings)
+    return in_brief(run.as_result(), brief_run) if params.brief else run.as_result()
 
 
 @op(effect="read", maturity="stable")

@@ -2,7 +2,7 @@
 
 import ast
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -18,7 +18,7 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _REPEATING = (*_FUNCTIONS, *_COMPREHENSIONS, ast.For, ast.AsyncFor, ast.While)
 _BRANCHING = (ast.If, ast.IfExp, ast.BoolOp, ast.Try, ast.Match)
 _REFLECTION = frozenset({"eval", "exec", "locals", "globals", "vars", "__import__"})
-_CATCH_REFUSALS = frozenset({"RuntimeError", "Exception", "BaseException"})
+CATCH_REFUSALS = frozenset({"RuntimeError", "Exception", "BaseException"})
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Survey:
     """The names that are bound once, at the top level, to a literal that can't change."""
     bound: Counter[str] = field(default_factory=Counter)
     """How often each name is bound, in any scope."""
+    assigned: defaultdict[str, list[ast.expr]] = field(default_factory=lambda: defaultdict(list))
+    """The values that plain assignments give each name, in any scope."""
     issues: list[Issue] = field(default_factory=list)
 
 
@@ -63,6 +65,9 @@ def survey(tree: ast.Module, nodes: list[ast.AST], components: Mapping[str, str]
             finder.read_import(node)
         if name := _name_bound_by(node):
             found.bound[name] += 1
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                found.assigned[name].append(value)
     for statement in tree.body:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Constant() as value) | ast.AnnAssign(
@@ -134,7 +139,7 @@ class _Finder:
                 advice = f"To pass an op around, wrap it: `lambda path: {call}(path=path)`."
                 self._refuse(node, f"`{node.id}` may be used only in a call, as `{call}(...)`. {advice}")
             elif node.id in _REFLECTION and node.id not in self.found.bound:
-                advice = "Parse text with `json`, `csv`, `tomllib` or `re`."
+                advice = "Parse text with `json`, `ast.literal_eval`, `csv`, `tomllib` or `re`."
                 self._refuse(node, f"`{node.id}` could reach an op unseen. {advice}")
 
     def _locals_of(self, scope: ast.AST) -> set[str]:
@@ -157,8 +162,12 @@ def _context_of(child: ast.AST, parent: ast.AST, context: Context) -> Context:
 
 
 def _catches_refusals(handler: ast.ExceptHandler) -> bool:
+    return not CATCH_REFUSALS.isdisjoint(exceptions_caught(handler))
+
+
+def exceptions_caught(handler: ast.ExceptHandler) -> list[str]:
     caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
-    return any(kind is None or getattr(kind, "id", None) in _CATCH_REFUSALS for kind in caught)
+    return [ast.unparse(kind) if kind else "BaseException" for kind in caught]
 
 
 def _evaluated_outside(scope: ast.AST) -> list[ast.AST | None]:

@@ -19,11 +19,13 @@ from g6.navigator.limits import MAX_SCRIPT_CHARS
 from g6.navigator.report import Issue, PlanReport, ScriptReport
 from g6.navigator.scripts import monty
 from g6.navigator.scripts.calls import Site, Survey, survey
-from g6.navigator.scripts.diagnostics import Judged, finding_for
+from g6.navigator.scripts.diagnostics import Judged, TypeCheck
 from g6.navigator.scripts.gaps import gaps
-from g6.navigator.scripts.literals import read_arguments
+from g6.navigator.scripts.keys import Keys, Origins, misread_replies
+from g6.navigator.scripts.literals import Literals
 from g6.navigator.scripts.names import function_names, module_names
-from g6.navigator.scripts.stubs import Stub
+from g6.navigator.scripts.placement import misplaced_calls
+from g6.navigator.scripts.stubs import Record, Stub
 
 
 def check_script(
@@ -81,20 +83,11 @@ class ScriptChecker:
         self._components = module_names(self._clearance.catalog.components())
         nodes = list(ast.walk(tree))
         found = survey(tree, nodes, self._components)
-        issues = [*found.issues, *self._load(found), *gaps(nodes, found, self._components)]
-        calls = [self._call(number, site, found, resuming) for number, site in enumerate(found.sites)]
+        issues = [*found.issues, *self._load(found)]
+        literals = Literals(nodes, found)
+        calls = [self._call(number, site, literals, resuming) for number, site in enumerate(found.sites)]
         self._clearance.finish()
-
-        stubs = self._stubs(found.sites, calls)
-        records = {name: record for stub in stubs.values() for name, record in stub.records.items()}
-        judged = Judged(self.source, nodes, found.sites, calls, {issue.line for issue in issues})
-        diagnostics = monty.diagnose(self.source, {module: str(stub) for module, stub in stubs.items()})
-        findings = [
-            finding
-            for diagnostic in diagnostics
-            if not judged.covers(diagnostic)
-            and (finding := finding_for(diagnostic, records, self._components))
-        ]
+        findings = self._around_the_calls(nodes, found, calls, issues)
 
         steps = []
         for site, arguments in zip(found.sites, calls, strict=True):
@@ -106,6 +99,27 @@ class ScriptChecker:
         doubts = dict.fromkeys(finding for finding in findings if finding.code == codes.UNPROVED)
         in_order = sorted(dict.fromkeys(issues), key=lambda issue: issue.line or 0)
         return ScriptReport(tuple(in_order), tuple(steps), tuple(doubts))
+
+    def _around_the_calls(
+        self, nodes: list[ast.AST], found: Survey, calls: list[Arguments], issues: list[Issue]
+    ) -> list[Issue]:
+        """The faults and doubts in the rest of the script, besides `issues`."""
+        stubs = self._stubs(found.sites, calls)
+        sites = [site for site in found.sites if (site.module, site.function) in self.targets]
+        replies: dict[ast.AST, Record] = {
+            site.node: reply for site in sites if (reply := stubs[site.module].replies.get(site.function))
+        }
+        origins, keys = Origins(nodes, found, replies), Keys(nodes)
+        findings = gaps(nodes, found, self._components, origins.of)
+        judged = Judged(nodes, found.sites, calls, {issue.line for issue in (*issues, *findings)})
+        return [
+            *findings,
+            *misplaced_calls(
+                nodes, found, {site.node: self.targets[site.module, site.function] for site in sites}
+            ),
+            *TypeCheck(stubs, keys, self._components).findings(self.source, nodes, judged),
+            *misread_replies(nodes, origins, keys),
+        ]
 
     def _load(self, found: Survey) -> Iterator[Issue]:
         """Lists the ops of the imported components, which starts those that are servers."""
@@ -122,7 +136,7 @@ class ScriptChecker:
                 message = _no_such_op(imported.module, str(imported.function), functions)
                 yield Issue(None, codes.UNKNOWN_OP, message, "op", line)
 
-    def _call(self, number: int, site: Site, found: Survey, resuming: bool) -> Arguments:
+    def _call(self, number: int, site: Site, literals: Literals, resuming: bool) -> Arguments:
         arguments = Arguments(number, None, site.node.lineno)
         functions = self.functions.get(site.module)
         if functions is None:
@@ -138,7 +152,7 @@ class ScriptChecker:
             replace(site.context, excuse="An earlier run may have done that.") if resuming else site.context
         )
         try:
-            read_arguments(site.node, target, found.constants, arguments)
+            literals.read(site.node, target, arguments)
             arguments.validate(target)
             self._clearance.forecast(target, arguments, context)
         except (Exception, SystemExit) as error:

@@ -6,17 +6,19 @@ As with a `$from`, only a value that can't fit is a fault. Text that may be `Non
 import ast
 import builtins
 import re
+import sys
 from collections.abc import Mapping
+from dataclasses import replace
 
-from g6.core.planning import close_key
-from g6.core.suggest import did_you_mean
 from g6.navigator.clearance.arguments import Arguments
-from g6.navigator.codes import BAD_REFERENCE, SCRIPT_INVALID, TYPE_MISMATCH, UNPROVED
+from g6.navigator.codes import SCRIPT_INVALID, TYPE_MISMATCH, UNPROVED
 from g6.navigator.report import Issue
 from g6.navigator.scripts import monty
 from g6.navigator.scripts.calls import Site
-from g6.navigator.scripts.monty import Diagnostic
-from g6.navigator.scripts.stubs import Record
+from g6.navigator.scripts.keys import Keys
+from g6.navigator.scripts.monty import Diagnostic, span_of
+from g6.navigator.scripts.stubs import Record, Stub
+from g6.navigator.scripts.unions import about_unions, members
 
 # The rules whose findings would raise when the line runs. A wrong annotation, say, would not.
 _FAULTS = {
@@ -45,6 +47,15 @@ _FAULTS = {
 # subscripting is reported for each type apart, so `None` there is nearly always one of several.
 _ONE_OF_SEVERAL = re.compile(r" in union | may not | \| |^Cannot subscript object of type `None`")
 _EXPECTED = re.compile(r"Expected `(.*?)`, found")
+_SIGNATURES = re.compile(r"Expected `.*?`, found|^Method `.*? cannot be called")
+_CALLEE = re.compile(r"Argument to function `(\w+)`")
+_KEEPS_ANY_VALUE = re.compile(
+    r"Argument to bound method `(?!str\.|bytes\.)\w+\."
+    r"(append|appendleft|insert|add|update|setdefault|get|count|discard)`"
+    r"|Argument to bound method `\w+\.extend` .* found `(list|tuple|set|Generator)"
+)
+_NOT_TEXT = re.compile(r"Expected `str(?: \| None)?`, found `(.*)`$")
+_MAY_BE_TEXT = re.compile(r'\(?(str\b|LiteralString|Literal\[.*"|Unknown|Any|\w*@|~)')
 _UNKNOWN_KEY = re.compile(r'Unknown key "(?P<key>.*)" for TypedDict `(?P<record>\w+)`')
 _UNKNOWN_NAME = re.compile(r"Name `(\w+)`")
 _NO_ATTRIBUTE = re.compile(r"`(?P<record>\w+)` has no attribute `(?P<key>\w+)`")
@@ -55,13 +66,11 @@ class Judged:
 
     def __init__(
         self,
-        source: str,
         nodes: list[ast.AST],
         sites: list[Site],
         calls: list[Arguments],
         lines: set[int | None],
     ) -> None:
-        self._source_lines = source.split("\n")
         self._lines_with_issues = lines
         self._import_lines = {
             line
@@ -69,11 +78,7 @@ class Judged:
             if isinstance(node, ast.Import | ast.ImportFrom)
             for line in range(node.lineno, (node.end_lineno or 0) + 1)
         }
-        # A script may add a key of its own to a reply.
-        stores = [
-            node for node in nodes if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
-        ]
-        self._starts = {_start(node.slice): "invalid-key" for node in stores}
+        self._starts: dict[tuple[int, int], str] = {}
         for site, arguments in zip(sites, calls, strict=True):
             if arguments.values is None:
                 self._starts[_start(site.node)] = "unresolved-attribute"
@@ -87,52 +92,97 @@ class Judged:
 
     def covers(self, diagnostic: Diagnostic) -> bool:
         line, rule = diagnostic.line, diagnostic.rule
+        if "`return` statement outside" in diagnostic.message:
+            return True  # In Monty it ends the script with that value.
         if line in self._import_lines and rule != "invalid-syntax":
             return True
         if line in self._lines_with_issues and rule in ("unresolved-attribute", "unresolved-reference"):
             return True
-        before = (
-            self._source_lines[line - 1][: diagnostic.column] if 0 < line <= len(self._source_lines) else ""
-        )
-        return self._starts.get((line, len(before.encode()))) == rule
+        return self._starts.get(diagnostic.span[:2]) == rule
 
 
 def _start(node: ast.expr | ast.keyword) -> tuple[int, int]:
     return node.lineno, node.col_offset
 
 
-def finding_for(
-    diagnostic: Diagnostic, records: Mapping[str, Record], modules: Mapping[str, str]
-) -> Issue | None:
-    """A fault or a doubt (its code is `UNPROVED`); None where the type checker is known to be wrong."""
-    message = diagnostic.message.rstrip(".")
-    code: str = _FAULTS.get(diagnostic.rule, UNPROVED)
-    if (use := _UNKNOWN_KEY.match(message)) and use["record"] in records:
-        code, message = _unknown_key(use["key"], records[use["record"]])
-    elif diagnostic.rule == "unresolved-reference" and (use := _UNKNOWN_NAME.match(message)):
-        if hasattr(builtins, use[1]) and monty.can_run(use[1]):
+class TypeCheck:
+    """The type checker's findings on one script. A doubt has the code `UNPROVED`."""
+
+    def __init__(self, stubs: Mapping[str, Stub], keys: Keys, components: Mapping[str, str]) -> None:
+        self._stubs = {module: str(stub) for module, stub in stubs.items()}
+        self._records = {name: record for stub in stubs.values() for name, record in stub.records.items()}
+        self._keys = keys
+        self._components = components
+
+    def findings(self, source: str, nodes: list[ast.AST], judged: Judged) -> list[Issue]:
+        own_functions = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        found = [
+            (diagnostic, finding)
+            for diagnostic in monty.diagnose(source, self._stubs)
+            if not judged.covers(diagnostic) and (finding := self._finding_for(diagnostic, own_functions))
+        ]
+        suspects = {diagnostic for diagnostic, finding in found if finding.code == TYPE_MISMATCH}
+        unsure = self._on_stored_values(nodes, suspects) if suspects else set()
+        if suspects - unsure:
+            unsure |= about_unions(source, self._stubs, suspects - unsure)
+        # One place may have a finding for each member of a union.
+        doubts = {each.span: replace(finding, code=UNPROVED) for each, finding in found if each in unsure}
+        return [finding for diagnostic, finding in found if diagnostic not in unsure] + [*doubts.values()]
+
+    def _on_stored_values(self, nodes: list[ast.AST], suspects: set[Diagnostic]) -> set[Diagnostic]:
+        """The checker goes by an object's first contents, and misses `state["last"] = x` in a function."""
+        starts = set()
+        for node in nodes:
+            match node:
+                case ast.Subscript(_, ast.Constant(key)) | ast.Attribute(_, key) if key in self._keys.stored:
+                    starts.add(span_of(node)[:2])
+        return {
+            suspect
+            for suspect in suspects
+            if suspect.span[:2] in starts and suspect.rule in ("unresolved-attribute", "unsupported-operator")
+        }
+
+    def _finding_for(self, diagnostic: Diagnostic, own_functions: set[str]) -> Issue | None:
+        """None where the type checker is known to be wrong."""
+        message, records = diagnostic.message.rstrip("."), self._records
+        code: str = _FAULTS.get(diagnostic.rule, UNPROVED)
+        if (use := _UNKNOWN_KEY.match(message)) and use["record"] in records:
+            verdict = self._keys.unknown(use["key"], records[use["record"]])
+            return verdict and Issue(None, *verdict, line=diagnostic.line)
+        if diagnostic.rule == "unresolved-reference" and (use := _UNKNOWN_NAME.match(message)):
+            if hasattr(builtins, use[1]) and monty.can_run(use[1]):
+                return None
+            message += self._advice_on(use[1])
+        elif (use := _NO_ATTRIBUTE.search(message)) and use["record"] in records:
+            keys = records[use["record"]].keys
+            advice = f'write `["{use["key"]}"]`' if use["key"] in keys else "pick a key first"
+            message = f"A reply is a dict: {advice}. It has {', '.join(keys)}."
+        elif "'del' statement" in message:
+            message += ". Use `.pop(key)`."
+        elif _treats_a_reply_as_a_dict(diagnostic, records):
             return None
-        message += f". Add `import {use[1]}`." if use[1] in modules else "."
-    elif (use := _NO_ATTRIBUTE.search(message)) and use["record"] in records:
-        message = (
-            f'A reply is a dict: write `["{use["key"]}"]`. It has {", ".join(records[use["record"]].keys)}.'
-        )
-    elif _treats_a_reply_as_a_dict(diagnostic, records):
-        return None
-    else:
-        if code == TYPE_MISMATCH and _ONE_OF_SEVERAL.search(_EXPECTED.sub("", message)):
-            code = UNPROVED
-        named = [records[name] for name in re.findall(r"`(\w+)`", message) if name in records]
-        message += f", a reply that has {', '.join(named[-1].keys)}. Pick a key." if named else "."
-    return Issue(None, code, message, line=diagnostic.line)
+        else:
+            if code == TYPE_MISMATCH and _may_fit(message, own_functions):
+                code = UNPROVED
+            named = [records[name] for name in re.findall(r"`(\w+)`", message) if name in records]
+            message += f", a reply that has {', '.join(named[-1].keys)}. Pick a key." if named else "."
+        return Issue(None, code, message, line=diagnostic.line)
+
+    def _advice_on(self, unknown_name: str) -> str:
+        if unknown_name in self._components or unknown_name in sys.stdlib_module_names:
+            return f". Add `import {unknown_name}`."
+        return ". A refusal is a `RuntimeError`." if unknown_name.endswith(("Error", "Refusal")) else "."
 
 
-def _unknown_key(key: str, record: Record) -> tuple[str, str]:
-    keys = ", ".join(record.keys)
-    if not record.is_closed and not close_key(key, record.keys):
-        return UNPROVED, f"The reply's schema does not list `{key}`; it lists {keys}."
-    advice = " That call is a dry run; give it `dry_run=False`." if record.is_preview else ""
-    return BAD_REFERENCE, f"The reply has no `{key}`; it has {keys}.{did_you_mean(key, record.keys)}{advice}"
+def _may_fit(message: str, own_functions: set[str]) -> bool:
+    if _KEEPS_ANY_VALUE.match(message):
+        return True
+    if (found := _NOT_TEXT.search(message)) and (kinds := members(found[1])):
+        return any(map(_MAY_BE_TEXT.match, kinds))
+    # Nothing enforces the annotations of the script's own functions.
+    if (callee := _CALLEE.match(message)) and callee[1] in own_functions:
+        return True
+    return bool(_ONE_OF_SEVERAL.search(_SIGNATURES.sub("", message)))
 
 
 def _treats_a_reply_as_a_dict(diagnostic: Diagnostic, records: Mapping[str, Record]) -> bool:

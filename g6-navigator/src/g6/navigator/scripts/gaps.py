@@ -3,7 +3,7 @@
 import ast
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
 
@@ -46,16 +46,32 @@ _BUILT_IN_ATTRIBUTES = frozenset(
 _METHODS = frozenset(
     name for kind in (str, list, dict, set) for name in dir(kind) if not name.startswith("_")
 )
-_COMMON_MODULES = "json, re, csv, tomllib, math, collections, itertools, datetime and pathlib"
+_COMMON_MODULES = "json, re, csv, tomllib, math, collections, itertools, functools, datetime and pathlib"
+_INSTEAD = {
+    name: f" {advice}"
+    for names, advice in {
+        "ast": "Only `ast.literal_eval` is there.",
+        "exit": "To stop, raise an exception such as `ValueError`.",
+        "io StringIO": "`csv` reads a list of lines: pass `text.splitlines()`.",
+        "operator itemgetter attrgetter": "Use a `lambda`.",
+        "OrderedDict TypedDict asdict": "Use a plain `dict`.",
+        "PurePath PurePosixPath": "Use `Path`.",
+    }.items()
+    for name in names.split()
+}
 
 
-def gaps(nodes: list[ast.AST], found: Survey, components: Mapping[str, str]) -> list[Issue]:
+def gaps(
+    nodes: list[ast.AST], found: Survey, components: Mapping[str, str], is_reply: Callable[[ast.expr], object]
+) -> list[Issue]:
     """`components` are the components by module name."""
     search = _Search(found, components, nodes)
     for node in nodes:
         if isinstance(node, ast.Import | ast.ImportFrom):
             search.read_import(node)
     op_calls = {site.node.func for site in found.sites}
+    # The type checker reports `reply.items` or `reply.count` better.
+    op_calls |= {node for node in nodes if isinstance(node, ast.Attribute) and is_reply(node.value)}
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         if isinstance(node, ast.Attribute) and node not in op_calls:
@@ -77,14 +93,7 @@ class _Search:
         self._own_attributes = {
             word for node in (*classes, *tuples) for word in re.findall(r"\w+", ast.unparse(node))
         }
-        self._op_calls = {site.node for site in found.sites}
-        self._reply_names = {
-            target.id
-            for node in nodes
-            if isinstance(node, ast.Assign) and node.value in self._op_calls
-            for target in node.targets
-            if isinstance(target, ast.Name) and found.bound[target.id] == 1
-        }
+        self._functions = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         self._known_attributes = set(_BUILT_IN_ATTRIBUTES)
         self._modules: dict[str, str] = {}
         self._outside: set[str] = set()
@@ -101,7 +110,7 @@ class _Search:
             if not is_plain and alias.name in _OUTSIDE.get(package, ()):
                 self._note(node, f"`{alias.name}`: {_NO_OUTSIDE}", OUTSIDE_SCRIPT)
             elif not monty.can_run(statement):
-                advice = self._component_named(module) or f" It has {_COMMON_MODULES}, among others."
+                advice = self._component_named(module) or _advice_on(module if is_plain else alias.name)
                 self._note(node, f"Monty can't `{statement}`.{advice}")
             else:
                 self._known_attributes |= _attributes_in(package)
@@ -111,13 +120,14 @@ class _Search:
     def read_attribute(self, node: ast.Attribute, is_called: bool) -> None:
         name, holder = node.attr, node.value.id if isinstance(node.value, ast.Name) else ""
         module = None if holder in self._bound else self._modules.get(holder)
-        if not module and (name in self._own_attributes or self._is_reply(node.value)):
+        if not module and name in self._own_attributes:
             return
         if name in self._outside:
             self._note(node, f"`{name}`: {_NO_OUTSIDE}", OUTSIDE_SCRIPT)
         elif module:
             if not monty.can_run(f"import {module}\n{module}.{name}"):
-                self._note(node, f"Monty's `{module}` has no `{name}`.{self._component_named(module)}")
+                advice = self._component_named(module) or _INSTEAD.get(name, _INSTEAD.get(module, ""))
+                self._note(node, f"Monty's `{module}` has no `{name}`.{advice}")
         elif name in _OFTEN_LACKING and not monty.can_run(_OFTEN_LACKING[name]):
             self._note(node, f"Monty lacks `.{name}`. Write it another way.")
         elif (
@@ -131,9 +141,6 @@ class _Search:
         elif is_called and name not in self._known_attributes and (meant := close_key(name, _METHODS)):
             self._note(node, f"No value has a method `{name}`. Did you mean `{meant}`?", TYPE_MISMATCH)
 
-    def _is_reply(self, node: ast.expr) -> bool:
-        return node in self._op_calls or (isinstance(node, ast.Name) and node.id in self._reply_names)
-
     def _is_of_a_module(self, node: ast.Attribute) -> bool:
         """As `os.path.join` is."""
         return ast.unparse(node).partition(".")[0] in self._modules
@@ -143,29 +150,29 @@ class _Search:
             case ast.Name("open") if "open" not in self._bound:
                 self._note(node, f"`open`: {_NO_OUTSIDE}", OUTSIDE_SCRIPT)
             case ast.Name("exit" | "quit" as name) if name not in self._bound:
-                self._note(node, f"Monty has no `{name}`. To stop, raise an exception such as `ValueError`.")
-            case ast.Call(
-                ast.Name("next"),
-                [
-                    ast.GeneratorExp()
-                    | ast.Call(ast.Name("enumerate" | "zip" | "reversed") | ast.Attribute(_, "finditer")),
-                    *_,
-                ],
-            ) if not monty.can_run("next(item for item in [0])"):
-                self._note(node, "In Monty this is a list, not an iterator. Write `next(iter(...))`.")
-            case ast.Call(ast.Attribute(_, "sub"), [ast.Lambda(), *_] | [_, ast.Lambda(), *_]) if (
-                not monty.can_run("import re\nre.sub('a', lambda found: '', 'a')")
-            ):
-                self._note(node, "In Monty `sub` takes no function. Loop over `finditer`, or use `\\1`.")
-            case ast.Call(ast.Attribute(ast.Name(holder), name), arguments) if (
-                self._modules.get(holder) == "re" or name == "loads"
-            ) and any(map(self._is_reply, arguments)):
-                self._note(node, f"`{name}` takes text, and a reply is a dict. Pick a key.", TYPE_MISMATCH)
+                self._note(node, f"Monty has no `{name}`.{_INSTEAD['exit']}")
+            case ast.Call(ast.Attribute(holder, name), [first, *others]):
+                self._read_method_call(node, holder, name, first, others)
             case ast.Raise(ast.Call(ast.Name(name), [_, _, *_])) if name not in self._bound:
                 self._note(node, "In Monty an exception takes one argument, as text. Use an f-string.")
             case ast.ClassDef(bases=bases) if any(ast.unparse(base) not in self._classes for base in bases):
                 advice = "To stop, raise a built-in exception such as `ValueError`."
                 self._note(node, f"In Monty a class can inherit only from the script's own. {advice}")
+
+    def _read_method_call(
+        self, node: ast.Call, holder: ast.expr, name: str, first: ast.expr, others: list[ast.expr]
+    ) -> None:
+        is_of_re = isinstance(holder, ast.Name) and self._modules.get(holder.id) == "re"
+        if name == "sub" and any(map(self._is_function, others[:1] if is_of_re else [first])):
+            if not monty.can_run("import re\nre.sub('a', lambda found: '', 'a')"):
+                self._note(node, "In Monty `sub` takes no function. Loop over `finditer`, or use `\\1`.")
+        elif is_of_re and name != "escape" and isinstance(first, ast.Constant):
+            if not monty.can_run(f"import re\nre.compile({first.value!r})"):
+                self._note(node, f"{first.value!r} is not a regular expression that Monty can compile.")
+
+    def _is_function(self, node: ast.expr) -> bool:
+        name = node.id if isinstance(node, ast.Name) else ""
+        return isinstance(node, ast.Lambda) or (name in self._functions and self._bound[name] == 1)
 
     def _component_named(self, module: str) -> str:
         shadowed = self._components.get(f"{module}_") == module
@@ -173,6 +180,10 @@ class _Search:
 
     def _note(self, node: ast.stmt | ast.expr, message: str, code: str = SCRIPT_INVALID) -> None:
         self.issues.append(Issue(None, code, message, line=node.lineno))
+
+
+def _advice_on(imported: str) -> str:
+    return _INSTEAD.get(imported, f" It has {_COMMON_MODULES}, among others.")
 
 
 def _is_namedtuple(callee: ast.expr) -> bool:

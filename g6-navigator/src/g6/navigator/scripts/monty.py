@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import atexit
 import json
 import threading
@@ -15,6 +16,7 @@ from g6.core import Refusal, require
 from g6.core.codes import EXTRA_MISSING
 from g6.navigator.codes import PLAN_TOO_LARGE
 from g6.navigator.limits import ScriptLimits
+from g6.navigator.scripts import additions
 
 if TYPE_CHECKING:
     from pydantic_monty import ExternalModule, Monty, MontyError, MontySession
@@ -24,6 +26,9 @@ _MOST_WORKERS = 256
 _LOADS = ("import", "import_stubs")
 _HALT = "g6_halt"
 
+Span = tuple[int, int, int, int]
+"""The first line and its column, then the last line and its column. Columns count bytes, as `ast` does."""
+
 _pools: list[Monty] = []
 _starting = threading.Lock()
 
@@ -32,9 +37,16 @@ _starting = threading.Lock()
 class Diagnostic:
     rule: str
     message: str
-    line: int
-    column: int
-    """In characters, from 0."""
+    span: Span
+
+    @property
+    def line(self) -> int:
+        return self.span[0]
+
+
+def span_of(node: ast.AST) -> Span:
+    located: Any = node
+    return located.lineno, located.col_offset, located.end_lineno, located.end_col_offset
 
 
 def engine() -> Any:
@@ -48,11 +60,11 @@ def session(limits: ScriptLimits, modules: Mapping[str, ExternalModule], **optio
         limits={
             "max_feed_duration_secs": limits.seconds,
             "max_memory": limits.megabytes * 1_000_000,
-            # The host counts calls itself; imports suspend a script too.
-            "max_suspensions": 2 * limits.calls + 1000,
+            # The host counts calls itself; imports and `literal_eval` suspend a script too.
+            "max_suspensions": limits.calls + 1_000_000,
         },
         os_policy={"datetime": "call_host", "sleep": "call_host", "random_start": "call_host"},
-        external_modules=modules,
+        external_modules={**modules, "ast": module(["literal_eval"], additions.AST_STUB)},
         **options,
     )
 
@@ -77,17 +89,19 @@ def diagnose(source: str, stubs: Mapping[str, str]) -> list[Diagnostic]:
     options = {"type_check_format": "json", "type_check_stubs": f"def {_HALT}() -> None: ..."}
     # Monty can't check without running, so it is given a first line at which it suspends for good.
     halting = f"{_HALT}()\n{source}"
+    lines = halting.split("\n")
     found: list[Diagnostic] = []
     try:
         with session(ScriptLimits(), modules, type_check=True, **options) as checking:
             try:
                 past_imports(checking.feed_start(halting))
             except monty.MontyTypingError as error:
-                found = [_diagnostic(entry) for entry in json.loads(error.display())]
+                found = [_diagnostic(entry, lines) for entry in json.loads(error.display())]
                 # Syntax that Monty lacks, such as `yield`, is reported only after the type check.
                 checking.feed_start(halting, skip_type_check=True)
     except (monty.MontySyntaxError, monty.MontyRuntimeError) as error:
-        found.append(Diagnostic("invalid-syntax", error.display("msg"), max((line_of(error) or 0) - 1, 1), 0))
+        line = max((line_of(error) or 0) - 1, 1)
+        found.append(Diagnostic("invalid-syntax", error.display("msg"), (line, 0, line, 0)))
     except monty.MontyCrashedError:
         raise Refusal(PLAN_TOO_LARGE, "The script is too complex to type-check.", "Split it.") from None
     return found
@@ -99,19 +113,24 @@ def can_run(statement: str) -> bool:
     monty = engine()
     with session(ScriptLimits(), {}) as trial:
         try:
-            return isinstance(trial.feed_start(statement), monty.MontyComplete)
+            return isinstance(past_imports(trial.feed_start(statement)), monty.MontyComplete)
         except monty.MontyError:
             return False
 
 
 def line_of(error: MontyError) -> int | None:
+    """The script's innermost line, and not one of G6's additions."""
     frames = error.traceback() if hasattr(error, "traceback") else []
-    return frames[-1].line if frames else None
+    return next((frame.line for frame in reversed(frames) if frame.filename == frames[0].filename), None)
 
 
-def _diagnostic(entry: dict[str, Any]) -> Diagnostic:
-    start = entry["location"] or {"row": 2, "column": 1}
-    return Diagnostic(entry["code"], entry["message"], start["row"] - 1, start["column"] - 1)
+def _diagnostic(entry: dict[str, Any], lines: list[str]) -> Diagnostic:
+    def position(location: dict[str, int] | None) -> tuple[int, int]:
+        row, column = (location["row"], location["column"]) if location else (2, 1)
+        return row - 1, len("".join(lines[row - 1 : row])[: column - 1].encode())
+
+    span = (*position(entry["location"]), *position(entry["end_location"]))
+    return Diagnostic(entry["code"], entry["message"], span)
 
 
 def _pool() -> Monty:

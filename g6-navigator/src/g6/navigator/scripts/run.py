@@ -28,6 +28,7 @@ from g6.navigator.running.runner import (
     was_cut_off,
 )
 from g6.navigator.scripts import monty
+from g6.navigator.scripts.additions import PRELUDE, LiteralReader
 from g6.navigator.scripts.check import ScriptChecker
 from g6.navigator.scripts.values import NotJson, as_json
 
@@ -125,12 +126,16 @@ class _Host:
 
     def _drive(self) -> None:
         engine = monty.engine()
+        literals = LiteralReader(self._limits)
         with monty.session(self._limits, self._modules) as session:
+            session.feed_run(PRELUDE)
             snapshot = monty.past_imports(session.feed_start(self._source, print_callback=self._print))
             while not isinstance(snapshot, engine.MontyComplete):
                 name = getattr(snapshot, "function_name", "")
                 if name in self._targets:
                     snapshot = snapshot.resume(self._answer(snapshot))
+                elif name == "ast.literal_eval":
+                    snapshot = snapshot.resume(literals.answer(snapshot.args))
                 elif getattr(snapshot, "is_os_function", False):
                     message = (
                         f"Line {self._line(snapshot)}: a script can't use `{name}`. Call an op for that."

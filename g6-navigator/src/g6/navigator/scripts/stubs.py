@@ -39,6 +39,8 @@ class Stub:
     exact: bool = False
     """For people. The check's stub is looser, since the contract judges names, choices and nested keys."""
     records: dict[str, Record] = field(default_factory=dict)
+    replies: dict[str, Record] = field(default_factory=dict)
+    """By function, where its reply lists keys."""
     _lines: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -61,6 +63,8 @@ class Stub:
         returns = (
             self._type(reply, f"{title}Reply", is_preview=dry_run is True) if reply else "dict[str, Any]"
         )
+        if returns in self.records:
+            self.replies[function] = self.records[returns]
         self._lines.append(f"def {function}({', '.join(parameters)}) -> {returns}: ...")
 
     def _type(self, shapes: Shapes, name: str, depth: int = 0, is_preview: bool = False) -> str:
