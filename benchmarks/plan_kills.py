@@ -6,18 +6,21 @@ unknown outcome it does as a person would: it looks in the database, then asks f
 
 import argparse
 import json
-import os
+import multiprocessing
 import random
-import signal
-import subprocess
 import sys
 import time
 from collections import Counter
 from pathlib import Path
 
 import psutil
-from plan_world import BIN, World
+from plan_world import World
 
+from g6.core.cli import main as g6
+
+# Each run is a new process, forked from one that has done the slow imports.
+LAUNCHER = multiprocessing.get_context("forkserver")
+LAUNCHER.set_forkserver_preload(["__main__", "g6_mcp_bridge.connection", "g6.navigator.scripts.run"])
 ROWS = 150
 SCRIPT = f"""\
 import sqlite
@@ -37,21 +40,28 @@ def size(journal: Path) -> int:
     return journal.stat().st_size if journal.exists() else 0
 
 
+def command_line(arguments: list[str], reply: Path) -> None:
+    sys.argv, sys.stdout = ["g6", *arguments], reply.open("w")
+    g6()
+
+
 def run(world: World, journal: Path, on_unknown: str, kill_after: float | None) -> str:
     """The reply's code, or `killed`. The delay counts from the first new entry, so that no kill is wasted."""
-    command = [BIN / "g6", "plan", "run", world.folder / "insert.py", "--json", "--journal", journal]
-    before = size(journal)
-    with subprocess.Popen([*command, "--on-unknown", on_unknown], stdout=subprocess.PIPE) as process:
-        while kill_after is not None and process.poll() is None and size(journal) == before:
-            time.sleep(0.002)
-        if kill_after is not None and process.poll() is None:
-            time.sleep(kill_after)
-            servers = psutil.Process(process.pid).children()
-            os.kill(process.pid, signal.SIGKILL)
-            # A server may still finish the call that it was sent; it ends when its input closes.
-            psutil.wait_procs(servers, timeout=30)
-            return "killed"
-        return str(json.loads(process.communicate()[0])["warning_card"]["code"])
+    plan, reply, before = world.folder / "insert.py", world.folder / "reply.json", size(journal)
+    arguments = ["plan", "run", str(plan), "--json", "--journal", str(journal), "--on-unknown", on_unknown]
+    process = LAUNCHER.Process(target=command_line, args=(arguments, reply))
+    process.start()
+    while kill_after is not None and process.is_alive() and size(journal) == before:
+        time.sleep(0.002)
+    process.join(kill_after)
+    if process.exitcode is None:
+        servers = psutil.Process(process.pid).children()
+        process.kill()
+        process.join()
+        # A server may still finish the call that it was sent; it ends when its input closes.
+        psutil.wait_procs(servers, timeout=30)
+        return "killed"
+    return str(json.loads(reply.read_text())["warning_card"]["code"])
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ from g6.core.discovery import find
         ("implement the algorithm from a paper", "adapt_library_synthesizer.build"),
         ("is this quote really in the source", "grounding.check_claim"),
         ("validate my plan before running it", "navigator.None"),
+        ("run several calls as one script", "navigator.None"),
         ("make benchmark tasks", "synth.generate"),
     ],
 )
@@ -36,6 +37,7 @@ def test_an_agents_own_words_find_the_op(need, expected):
         "the of and",
         "xylophone",
         "git commit",
+        "commit my changes",
         "write a poem",
         "build a docker image",
         "run the dev server",

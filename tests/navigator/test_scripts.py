@@ -225,3 +225,29 @@ def test_parsing_a_literal_keeps_to_the_scripts_limits():
 
 def test_an_error_in_next_has_the_scripts_own_line():
     assert run("\n\n\n\nnext(n for n in [])").warning_card["message"].startswith("Line 6: StopIteration")
+
+
+def test_a_dry_run_is_named_even_if_only_the_run_decides_it(tmp_path):
+    script = f"for dry in (True, True, False):\n    depot.pack(destination={str(tmp_path)!r}, dry_run=dry)"
+    reply = run(script).to_dict()
+    assert [(call.get("status"), call.get("times")) for call in reply["calls"]] == [
+        ("dry run", 2),
+        (None, None),
+    ]
+    assert "line 3. A dry run is not a pass." in reply["warning_card"]["message"]
+    assert "Dry run" not in run('if not "a":\n    depot.pack(destination="box")').warning_card["message"]
+
+
+def test_a_servers_own_word_for_a_dry_run_counts():
+    schema = {"type": "object", "properties": {"dryRun": {"type": "boolean", "default": False}}}
+    contracts = [ParamContract.from_schema("fs", "edit", schema)]
+    report = check_script("import fs\nfs.edit(dryRun=True)\nfs.edit()", contracts, cleared)
+    assert (report.dry_runs, report.cannot_undo) == ((2,), (3,))
+
+
+def test_the_ending_counts_caught_refusals_and_passes_on_the_advice_of_an_uncaught_one(tmp_path):
+    caught = run('try:\n    depot.look(item="nothing")\nexcept RuntimeError:\n    pass')
+    assert "1 failed, and it went on." in caught.warning_card["message"]
+    (tmp_path / "full").touch()
+    stopped = run(f"depot.pack(destination={str(tmp_path)!r}, dry_run=False)").warning_card
+    assert stopped["code"] == "G6_E_NAV_STEP_FAILED" and "empty" in stopped["next"]

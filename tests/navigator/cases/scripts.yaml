@@ -258,7 +258,7 @@ replies through get and through a helper:
         stock = depot.look(item=item)
         return stock
     look("a")["cuont"]
-    look("a").get("cuont")
+    look("a").get("conut")
     look("a")[0]
   issues: [[5, NAV_BAD_REFERENCE], [6, NAV_BAD_REFERENCE], [7, NAV_TYPE_MISMATCH]]
 arguments that are built first:

@@ -70,8 +70,13 @@ class Target:
         """The value that the op will get for one of its parameters."""
         return args.get(name, self.parameters[name].get("default"))
 
+    @cached_property
+    def dry_run_switch(self) -> str | None:
+        """The parameter that makes a call a dry run. Servers written in JavaScript say `dryRun`."""
+        return next((name for name in ("dry_run", "dryRun") if name in self.parameters), None)
+
     def is_dry_run(self, args: Mapping[str, Any]) -> bool:
-        return "dry_run" in self.parameters and self.argument("dry_run", args) is True
+        return self.dry_run_switch is not None and self.argument(self.dry_run_switch, args) is True
 
     def has_changed(self) -> bool:
         """Whether its server has replaced or withdrawn the op since it was looked up. Raises `Refusal`."""

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 @hookimpl
 def g6_components() -> list[Component]:
     summary = "Checks a whole plan of op calls, data flow included, before any step runs."
-    keywords = "plan steps workflow pipeline chain validate resume journal authority card"
+    keywords = (
+        "plan steps script several calls workflow pipeline chain validate resume journal rollback authority"
+    )
     return [Component("navigator", summary, guide=Path(__file__).with_name("guide.md"), keywords=keywords)]
 
 

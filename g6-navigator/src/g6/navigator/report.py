@@ -175,10 +175,7 @@ class PlanReport(Envelope):
         return WarningCard(STATIC_CHECK, message + self.dry_run_notice())
 
     def dry_run_notice(self) -> str:
-        if not self.dry_runs:
-            return ""
-        listed = ", ".join(map(str, self.dry_runs))
-        return f" Dry runs, which act only with `dry_run: false`: {self._UNIT} {listed}."
+        return dry_run_notice(self._UNIT, self.dry_runs) if self.dry_runs else ""
 
 
 @dataclass(frozen=True)
@@ -204,6 +201,11 @@ class ScriptReport(PlanReport):
 
 def place(step: int | None, line: int | None) -> str:
     return f"Line {line}" if line else f"Step {step}"
+
+
+def dry_run_notice(unit: str, places: Iterable[int]) -> str:
+    listed = ", ".join(map(str, places))
+    return f" Dry runs, which act only with `dry_run: false`: {unit} {listed}. A dry run is not a pass."
 
 
 def refused_for(issues: int) -> str:

@@ -65,9 +65,9 @@ class Arguments:
 
     def dry_run(self, target: Target) -> bool | None:
         """None when the run decides it."""
-        if "dry_run" not in target.parameters:
+        if target.dry_run_switch is None:
             return False
-        return None if "dry_run" in self.unknown(target) else target.is_dry_run(self.values)
+        return None if target.dry_run_switch in self.unknown(target) else target.is_dry_run(self.values)
 
     def validate(self, target: Target) -> None:
         """Each problem becomes an issue, unless a stand-in may have caused it."""

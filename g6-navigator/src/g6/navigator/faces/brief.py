@@ -42,7 +42,6 @@ def _brief_step(run: Fields) -> Fields:
         fields = dict(result)
         envelope = {name: fields.pop(name, None) for name in ("completion_state", "warning_card")}
         result = envelope | declared.brief(fields)
-    shown = {
-        name: run[name] for name in ("step", "component", "op", "status", "error") if run[name] is not None
-    }
+    names = ("step", "component", "op", "status", "dry_run", "error")
+    shown = {name: run[name] for name in names if run.get(name) is not None}
     return shown | {"result": result}

@@ -63,7 +63,8 @@ def print_run(result: Reply) -> None:
         rows = []
         for step in result["runs"]:
             said = step["error"] or _message_of(step["result"])
-            rows.append((step["step"], _name(step), step["status"] + " (journal)" * step["resumed"], said))
+            status = "dry run" if step["ok"] and step.get("dry_run") else step["status"]
+            rows.append((step["step"], _name(step), status + " (journal)" * step["resumed"], said))
         print_table(["step", "op", "status", "reply"], rows)
     value = result.get("value", result.get("outputs") or None)
     if value is not None:

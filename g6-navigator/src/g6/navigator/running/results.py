@@ -21,6 +21,7 @@ class StepRun:
     resumed: bool = False
     line: int | None = None
     """In a script, the line that made the call."""
+    dry_run: bool = False
 
     @property
     def ok(self) -> bool:
@@ -31,7 +32,13 @@ class StepRun:
         return self.status == "failed"
 
     def to_dict(self) -> dict[str, Any]:
-        return without_empty_line(vars(self)) | {"ok": self.ok}
+        fields = without_empty_line(vars(self)) | {"ok": self.ok}
+        return {name: value for name, value in fields.items() if name != "dry_run" or value}
+
+    @property
+    def outcome(self) -> str:
+        """The status, except that a dry run is not called `ok`."""
+        return "dry run" if self.ok and self.dry_run else self.status
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ class ScriptResult(PlanResult):
     def _account(self) -> dict[str, Any]:
         if self.ending is None:
             return {"report": self.report.to_dict()}
-        calls = _tally([(run, {} if run.ok else {"status": run.status}) for run in self.runs])
+        calls = _tally([(run, {} if run.outcome == "ok" else {"status": run.outcome}) for run in self.runs])
         return {"value": self.value, "printed": self.printed, "calls": calls}
 
 

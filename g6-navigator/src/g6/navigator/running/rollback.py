@@ -59,12 +59,7 @@ def _roll_back(runner: Runner) -> tuple[Undo, ...]:
 
 
 def _may_have_acted(request: Request, run: StepRun) -> bool:
-    if not request.target.acts or (run.failed and not was_cut_off(run)):
-        return False
-    try:
-        return not request.target.is_dry_run(request.arguments())
-    except Refusal:
-        return True
+    return request.target.acts and not run.dry_run and (not run.failed or was_cut_off(run))
 
 
 def _undo(runner: Runner, request: Request, run: StepRun) -> str | None:

@@ -9,7 +9,7 @@ from g6.core import Call, G6Error, Refusal, Result, get_registry
 from g6.core.codes import INPUT_VALIDATION
 from g6.navigator import codes
 from g6.navigator.catalog import Target
-from g6.navigator.report import count, place
+from g6.navigator.report import count, dry_run_notice, place
 from g6.navigator.running.journal import Entry, Journal
 from g6.navigator.running.results import StepRun
 
@@ -32,6 +32,16 @@ class Request:
     def __str__(self) -> str:
         return f"{place(self.number, self.line)} (`{self.target.name}`)"
 
+    def as_run(self) -> StepRun:
+        """The call as it will stand if it goes well."""
+        try:
+            dry_run = bool(self.target.dry_run_switch) and self.target.is_dry_run(self.arguments())
+        except (Refusal, AttributeError):  # A `$from` for the whole of `args` may give nothing, or no object.
+            dry_run = False
+        return StepRun(
+            self.number, self.target.component, self.target.op, "ok", line=self.line, dry_run=dry_run
+        )
+
 
 def registry_executor(call: Call) -> partial[Result]:
     """Runs ops under the caller's policy. Progress counts a plan's calls, so an op's own is not passed on."""
@@ -46,6 +56,12 @@ def require_choice(on_unknown: str) -> None:
 def was_cut_off(run: StepRun) -> bool:
     """Whether the op refused without knowing if it had acted, as when its server dies."""
     return run.failed and isinstance(run.result, Mapping) and run.result.get("outcome_unknown") is True
+
+
+def advice_in(reply: object) -> str:
+    """What a refusal says to do next."""
+    card = reply.get("warning_card") if isinstance(reply, Mapping) else None
+    return str(card.get("next") or "") if isinstance(card, Mapping) else ""
 
 
 class Runner:
@@ -70,14 +86,17 @@ class Runner:
         said = list(self._notices)
         if resumed := sum(run.resumed and run.ok for _, run in self.taken):
             said.append(f"The journal gave {count(resumed, f'finished {unit}')}, which did not run again.")
-        return "".join(f" {sentence}" for sentence in said)
+        dry_runs = [run for run in self.runs if run.ok and run.dry_run]
+        places = list(dict.fromkeys(run.line or run.step for run in dry_runs))
+        notice = dry_run_notice("line" if dry_runs[0].line else "step", places) if dry_runs else ""
+        return notice + "".join(f" {sentence}" for sentence in said)
 
     def take(self, request: Request, *, passed: bool = False) -> StepRun:
         """Answers one call. Raises `Refusal` if the run must stop without it.
 
         `passed` says that an earlier run went on beyond this call, so a failure or a skip there stands."""
         entry = self.journal.entries.get(request.number)
-        run = StepRun(request.number, request.target.component, request.target.op, "ok", line=request.line)
+        run = request.as_run()
         if entry is None or entry.status == "undone" or (entry.status == "failed" and not passed):
             return self._execute(request, run)
         if entry.sha256 != request.sha256:
@@ -92,8 +111,7 @@ class Runner:
         """Lets go of the last call's data unless a rollback needs it, so that a long loop holds none."""
         request, run = self.taken[-1]
         if not request.target.has_inverse and not was_cut_off(run):
-            kept = {"dry_run": request.arguments()["dry_run"]} if "dry_run" in request.arguments() else {}
-            self.taken[-1] = (replace(request, arguments=lambda: kept), replace(run, result=None))
+            self.taken[-1] = (replace(request, arguments=dict), replace(run, result=None))
 
     def _recall(self, request: Request, run: StepRun, entry: Entry) -> StepRun:
         fields = entry.result if isinstance(entry.result, dict) else {}
@@ -153,8 +171,7 @@ class Runner:
         """What a read made, such as an edit's preview, lived in the process that wrote the journal."""
         for made in {*_texts_in(args)} & self._previews.keys() if self._previews else ():
             request = self._previews.pop(made)
-            target = request.target
-            again = self._call_executor(StepRun(0, target.component, target.op, "ok"), request.arguments())
+            again = self._call_executor(request.as_run(), request.arguments())
             if not again.ok or made not in _texts_in(again.result):
                 message = f"{request} no longer gives `{made}`: its input has changed since the earlier run."
                 raise Refusal(codes.BAD_REFERENCE, message, "Run the plan with a new journal.")

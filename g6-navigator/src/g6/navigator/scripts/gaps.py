@@ -167,7 +167,8 @@ class _Search:
             if not monty.can_run("import re\nre.sub('a', lambda found: '', 'a')"):
                 self._note(node, "In Monty `sub` takes no function. Loop over `finditer`, or use `\\1`.")
         elif is_of_re and name != "escape" and isinstance(first, ast.Constant):
-            if not monty.can_run(f"import re\nre.compile({first.value!r})"):
+            trial = f"import re\nre.compile({first.value!r})"
+            if not monty.can_run(trial):
                 self._note(node, f"{first.value!r} is not a regular expression that Monty can compile.")
 
     def _is_function(self, node: ast.expr) -> bool:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any
 
 from g6.core import Call, Effect, Refusal, WarningCard
@@ -23,6 +22,7 @@ from g6.navigator.running.runner import (
     OnUnknown,
     Request,
     Runner,
+    advice_in,
     registry_executor,
     require_choice,
     was_cut_off,
@@ -71,10 +71,7 @@ def run_script(
             return ScriptResult(report)
         runner = Runner(executor or registry_executor(call), record, on_unknown, call)
         host = _Host(checker, runner, limits)
-        card = host.run()
-        if card.code == codes.RAN_UNCHECKED:
-            card = replace(card, message=card.message + report.dry_run_notice())
-        ending = conclude(runner, card, "call", rollback)
+        ending = conclude(runner, host.run(), "call", rollback)
         return ScriptResult(
             report,
             ending.card,
@@ -97,6 +94,7 @@ class _Host:
         self._encoded = checked.source.encode()
         self._runner = runner
         self._limits = limits
+        self._last_advice = ""
         self._targets = {
             f"{module}.{function}": target for (module, function), target in checked.targets.items()
         }
@@ -112,6 +110,8 @@ class _Host:
         try:
             self._drive()
             ran = f"The script ran to its end, with {count(len(self._runner.taken), 'call')}."
+            if failed := sum(run.failed for run in self._runner.runs):
+                ran += f" {failed} failed, and it went on."
             card = WarningCard(codes.RAN_UNCHECKED, f"{ran} Running a call is not checking it.")
         except monty.engine().MontyError as error:
             card = self._failure(error)
@@ -168,6 +168,7 @@ class _Host:
             return {"exception": TypeError(str(error).partition(": ")[2])}
         request = Request(number, target, digest(target.component, target.op, args), lambda: args, line)
         run = runner.take(request, passed=number < runner.journal.reached)
+        self._last_advice = advice_in(run.result) if run.failed else ""
         runner.release_last()
         if was_cut_off(run) and target.acts:
             raise Refusal(
@@ -188,9 +189,8 @@ class _Host:
             return WarningCard(codes.SCRIPT_LIMIT, said)
         for request, run in self._runner.taken[-1:]:
             if run.failed and str(raised) == sendable(run.error):
-                return WarningCard(
-                    codes.STEP_FAILED, f"{request} failed, and the script stopped. {run.error}"
-                )
+                message = f"{request} failed, and the script stopped. {run.error}"
+                return WarningCard(codes.STEP_FAILED, message, self._last_advice)
         return WarningCard(codes.SCRIPT_FAILED, said)
 
     def _print(self, stream: str, text: str) -> None:

@@ -64,7 +64,7 @@ def run_plan(
             ran = (
                 f"The plan of {count(len(steps), 'step')} ran to its end. Running a step is not checking it."
             )
-            card = WarningCard(codes.RAN_UNCHECKED, ran + report.dry_run_notice() + absent)
+            card = WarningCard(codes.RAN_UNCHECKED, ran + absent)
         ending = conclude(runner, card, "step", rollback)
         return PlanResult(report, ending.card, runner.runs, runner.executed, ending.rollback, chosen)
 

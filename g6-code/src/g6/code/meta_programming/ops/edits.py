@@ -36,7 +36,7 @@ def _take_back(params: ApplyEditParams, reply: Mapping[str, Any], call: Call) ->
     job="write a previewed edit",
     job_args="edit_id, dry_run=false",
     inverse=_take_back,
-    keywords="write save commit previewed rename refactoring changes to disk files",
+    keywords="write save previewed rename refactoring changes to disk files",
     example={"edit": _EDIT},
     example_files={"m.py": "a=1"},
     cases=[
