@@ -48,7 +48,7 @@ class RunPlanParams(PlanParams):
     steps: _Steps | _Absent = Field(
         None, description='Or [{component, op, args}]; {"$from": 0, "path": "a.b"} is an earlier output.'
     )
-    outputs: _Outputs | _Absent = Field(None, description="The $from values to return.")
+    outputs: _Outputs | _Absent = Field(None, description="$from values to return.")
     journal: PathParam | _Absent = Field(None, description="A .jsonl file; resend to resume.")
     on_unknown: Literal["stop", "retry", "skip"] = "stop"
     rollback: bool = False
@@ -62,7 +62,7 @@ class CardParams(_Lean):
 
 @op(effect="read", maturity="stable", brief=brief_check)
 def g6_check_plan(params: PlanParams, call: Call) -> Result:
-    """List every problem of a plan for g6_run_plan. Nothing runs."""
+    """List a plan's problems. Nothing runs."""
     if params.script is not None:
         report = navigator.check_script(params.script, max_effect=params.max_effect, call=call)
     else:
