@@ -8,7 +8,7 @@ from synth.composing.chain import Chain, Link
 from synth.composing.composition import Assignment, Composition, Quarter
 from synth.composing.documents import Filed, Issued
 from synth.composing.handbook import Notice
-from synth.composing.tables import MEMBERS, Row
+from synth.composing.tables import MEMBERS, Row, Rows
 from synth.composing.worlds.world import Facts, later
 from synth.services.filesystem.reasoning import Inquiry, Reasoning
 
@@ -45,6 +45,9 @@ def narrate(composition: Composition) -> Reasoning:
     for label, link in labelled:
         working = link.step.working(link.before, chain.facts.registers)
         findings.append(" ".join(filter(None, [f"{label}:", working, _what_happens(link)])))
+    findings.append(
+        f"So the result is {_shown(chain.result.rows, chain.result.key, chain.delivered_columns)}."
+    )
     inquiries[-1].finding = "\n\n".join(findings)
     return Reasoning(inquiries=inquiries)
 
@@ -157,30 +160,40 @@ def _earliest_followed(facts: Facts, links: Sequence[Link], quarter: Quarter) ->
     return earliest
 
 
+def _named(row: Row, key: str, columns: Sequence[str]) -> str:
+    """A row's key, with these of its fields."""
+    fields = ", ".join(
+        f"{name} {'empty' if row[name] == '' else row[name]}" for name in columns if name != key
+    )
+    return f"{row[key]} ({fields})" if fields else str(row[key])
+
+
+def _shown(rows: Rows, key: str, columns: Sequence[str]) -> str:
+    return ", ".join(_named(row, key, columns) for row in rows)
+
+
 def _what_happens(link: Link) -> str:
     """What a step does to the rows, with the fields that decide it."""
     before, after = link.before, link.after
-
-    def shown(row: Row) -> str:
-        deciding = ", ".join(str(row[name]) or "empty" for name in link.used if name != before.key)
-        return f"{row[before.key]} ({deciding})" if deciding else str(row[before.key])
-
     added = [name for name in after.columns if name not in before.columns]
     if after.ungrouped and not before.ungrouped:
+        measured = [name for name in link.used if name != after.key]
         lines = [
-            f"- {row[after.key]}: {', '.join(map(shown, row[MEMBERS]))}, so `{added[0]}` is {row[added[0]]}"
+            f"- {row[after.key]}: {_shown(row[MEMBERS], before.key, measured)}, "
+            f"so `{added[0]}` is {row[added[0]]}"
             for row in after.rows
         ]
         return "\n".join([f"There are {len(lines)} groups.", *lines])
     if before.ungrouped and not after.ungrouped:
-        return f"These groups hold {', '.join(row[after.key] for row in after.rows)}."
+        return f"These groups hold {_shown(after.rows, after.key, [])}."
     if added:
         values = "; ".join(
-            f"{shown(row)} gets {', '.join(str(row[name]) for name in added)}" for row in after.rows
+            f"{_named(row, before.key, link.used)} gets {', '.join(str(row[name]) for name in added)}"
+            for row in after.rows
         )
         return f"For {_as_code(added)}, {values}."
     kept = {row[after.key] for row in after.rows}
     dropped = [row for row in before.rows if row[before.key] not in kept]
     if len(dropped) < len(kept):
-        return f"Out go {', '.join(map(shown, dropped))}. That leaves {len(kept)} {after.nouns}."
-    return f"{len(kept)} {after.nouns} stay: {', '.join(map(shown, after.rows))}."
+        return f"Out go {_shown(dropped, before.key, link.used)}. That leaves {len(kept)} {after.nouns}."
+    return f"{len(kept)} {after.nouns} stay: {_shown(after.rows, before.key, link.used)}."

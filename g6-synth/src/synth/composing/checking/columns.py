@@ -121,7 +121,7 @@ def days_since_last(
 def backlog(rows: Records, lookups: Lookups, name: str, within: str, order: str, end: str) -> Records:
     def still_open(row: Record) -> int:
         earlier = rows_before(rows, row, within, order)
-        return len(earlier) - sum("" < each[end] <= row["date"] for each in earlier)
+        return len(earlier) - sum(each[end] <= row["date"] for each in earlier if each[end])
 
     return [row | {name: still_open(row)} for row in rows]
 

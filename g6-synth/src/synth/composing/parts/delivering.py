@@ -134,10 +134,11 @@ class WriteJson(_Delivery):
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         key, *others = self.columns
+        has_numbers = any(table.columns[name] == "number" for name in others)
         return (
             f"Write `{self.path}`: one JSON object that maps the `{key}` of each {table.noun} that is left "
-            f"to an object with just its {listed(others, 'and')}. Numbers are JSON integers, and the "
-            "layout and order are free.",
+            f"to an object with just its {listed(others, 'and')}. "
+            f"{'Numbers are JSON integers. ' * has_numbers}The layout and order are free.",
         )
 
     def document(self, rows: Rows) -> dict[str, object]:

@@ -201,7 +201,8 @@ class CountAhead(AddColumn):
     @classmethod
     def draw(cls, pick: Picker) -> Self:
         require(len(pick.table.rows) < 25)
-        return cls("beaten_by", pick.column("number"), pick.one([1, 1, -1]))
+        column, sign = pick.column("number"), pick.one([1, 1, -1])
+        return cls("beaten_by" if sign > 0 else "ahead_of", column, sign)
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
         return (
