@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -37,8 +38,19 @@ def blueprint(difficulty, seed):
 
 
 @cache
+def seeded(difficulty):
+    """By seed. As in a run, a seed that finds no chain is passed over."""
+    tasks = {}
+    for seed in range(2 * SAMPLE[difficulty]):
+        with suppress(Discard):
+            tasks[seed] = blueprint(difficulty, seed)
+        if len(tasks) == SAMPLE[difficulty]:
+            return tasks
+    raise AssertionError("most seeds were discarded")
+
+
 def sample(difficulty):
-    return [blueprint(difficulty, seed) for seed in range(SAMPLE[difficulty])]
+    return list(seeded(difficulty).values())
 
 
 def chain_of(task):
@@ -76,10 +88,11 @@ def test_each_part_that_is_ignored_gives_another_answer(difficulty):
 
 
 def test_an_oracle_that_strays_from_its_verifier_piece_is_caught(monkeypatch):
-    seed = sample("standard").index(with_part("at_least"))
+    seed = next(seed for seed, task in seeded("standard").items() if "at_least" in chain_of(task))
     monkeypatch.setattr(selecting.AtLeast, "call", lambda step: ("below", dict(vars(step))))
+    task = blueprint("standard", seed)
     with pytest.raises((Discard, ValueError)):
-        self_check(Filesystem(), blueprint("standard", seed), None)
+        self_check(Filesystem(), task, None)
 
 
 @pytest.mark.parametrize("delivery", DELIVERIES, ids=lambda part: part.key)
@@ -116,15 +129,16 @@ def test_an_expert_task_states_a_goal_and_keeps_its_rules_in_a_large_environment
 
 
 def test_notices_that_do_not_leave_the_oracles_chain_in_force_are_caught(monkeypatch):
-    honest = handbook.stories
+    honest, seed = handbook.stories, min(seeded("expert"))
 
     def with_every_decoy_counting(right, wrong, rng):
         told = honest(right, wrong, rng)
         return told | {"owner": [replace(notice, by_owner=True) for notice in told["owner"]]}
 
     monkeypatch.setattr(handbook, "stories", with_every_decoy_counting)
+    task = blueprint("expert", seed)
     with pytest.raises((Discard, ValueError)):
-        self_check(Filesystem(), blueprint("expert", 0), None)
+        self_check(Filesystem(), task, None)
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
