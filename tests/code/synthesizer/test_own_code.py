@@ -104,7 +104,7 @@ def test_its_provenance_has_the_fields_of_a_built_packages(packaged):
 
 
 def test_stored_checks_and_held_back_examples_still_open(tmp_path, monkeypatch):
-    monkeypatch.setenv("G6_HOME", str(STORED / "paper-home-v1"))
+    monkeypatch.setenv("G6_HOME", str(shutil.copytree(STORED / "paper-home-v1", tmp_path / "home")))
     reply = json.loads(paper("check", STORED / "paper-package-v1", "--json").stdout)
     assert [check["name"] for check in reply["checks"] if check["status"] == "passed"] == [
         *("syntax", "imports", "examples", "reference", "held_back")
