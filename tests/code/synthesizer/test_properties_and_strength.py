@@ -134,3 +134,22 @@ def test_a_mutant_that_never_ends_is_caught_and_the_count_is_bounded(run_checks)
     source = "def f(n):\n    while n:\n        n -= 1\n    return n"
     strength = run_checks(source, {"args": [3], "expected": 0}, mutate=True, max_mutants=1)["strength"]
     assert (strength["mutants"], strength["possible_mutants"], strength["caught"]) == (1, 2, 1)
+
+
+def test_one_mutant_leaves_nothing_behind_for_the_next(run_checks):
+    source = (
+        "import math, os\n"
+        "def f():\n"
+        "    is_fresh = not (hasattr(math, 'mark') or os.path.exists('mark'))\n"
+        "    math.mark = open('mark', 'w'), 1, 2, 3\n"
+        "    return is_fresh\n"
+    )
+    strength = run_checks(source, {"expected": True}, mutate=True)["strength"]
+    assert [each["mutated"] for each in strength["survivors"] if each["line"] == 4] == ["2", "3", "4"]
+
+
+def test_a_mutant_that_meets_a_limit_is_caught_and_the_rest_still_run(run_checks):
+    source = "def f():\n    print('x' * 10**7 if False else '')\n    unused = 1\n    return 5\n"
+    strength = run_checks(source, {"expected": 5}, mutate=True)["strength"]
+    survivors = [each["original"] for each in strength["survivors"]]
+    assert ("False" in survivors, "1" in survivors, "5" in survivors) == (False, True, False)

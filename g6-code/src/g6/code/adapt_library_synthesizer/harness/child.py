@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import FrameType, ModuleType
@@ -66,6 +67,51 @@ def records(driver: Any, request: dict[str, Any]) -> Iterator[dict[str, Any]]:
             )
 
 
+def run_module(folder: str, request: dict[str, Any]) -> None:
+    if request["cpu_seconds"]:
+        import signal
+
+        signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
+    driver = harness("driver").Driver(folder, "checked", request["settings"])
+    lines: dict[str, set[int]] = {}
+    if request["trace"]:
+        trace_lines(driver, lines)
+    report(loading := driver.load())
+    if "load_error" in loading:
+        return
+    for record in records(driver, request):
+        report(record)
+    times = os.times()
+    lines_run = {file: sorted(numbers) for file, numbers in lines.items()}
+    report({"done": True, "lines": lines_run, "cpu_seconds": times.user + times.system})
+
+
+def run_variants(folder: str, request: dict[str, Any]) -> None:
+    """Runs each variant in a fork, so that a library such as PyTorch is imported once for them all."""
+    from tempfile import TemporaryDirectory
+
+    harness("driver")
+    for library in request["libraries"]:
+        with suppress(ImportError):  # The module may guard this import.
+            import_module(library)
+    for variant in request["variants"]:
+        with TemporaryDirectory(dir=folder) as copy:
+            if not (fork := os.fork()):
+                try:
+                    os.chdir(copy)
+                    for name in request["files"]:
+                        Path(name).parent.mkdir(parents=True, exist_ok=True)
+                        source = (
+                            variant[name].encode() if name in variant else Path(folder, name).read_bytes()
+                        )
+                        Path(name).write_bytes(source)
+                    run_module(copy, request)
+                finally:
+                    os._exit(0)
+            os.waitpid(fork, 0)
+        os.write(3, request["separator"].encode())
+
+
 def main() -> None:
     package = sys.modules["g6_checks"] = ModuleType("g6_checks")
     package.__path__ = [str(Path(__file__).parent)]
@@ -75,23 +121,8 @@ def main() -> None:
     request_file = Path("request.json")
     request = json.loads(request_file.read_bytes())
     request_file.unlink()
-    if request["cpu_seconds"]:
-        import signal
-
-        signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
-    driver = harness("driver").Driver(folder, "checked", request["settings"])
-    lines: dict[str, set[int]] = {}
-    if request["trace"]:
-        trace_lines(driver, lines)
     with harness("seeding").seeded_entropy():
-        report(loading := driver.load())
-        if "load_error" in loading:
-            return
-        for record in records(driver, request):
-            report(record)
-    times = os.times()
-    lines_run = {file: sorted(numbers) for file, numbers in lines.items()}
-    report({"done": True, "lines": lines_run, "cpu_seconds": times.user + times.system})
+        (run_variants if "variants" in request else run_module)(folder, request)
 
 
 if __name__ == "__main__":

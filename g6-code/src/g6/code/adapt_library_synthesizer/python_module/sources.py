@@ -103,6 +103,18 @@ def _imports(name: str, source: str, declared: Sequence[str]) -> Iterator[_Impor
             )
 
 
+def libraries_in(files: Mapping[str, str], declared: Sequence[str]) -> list[str]:
+    """The declared packages, and those of their submodules that `files` import by name."""
+    named = [
+        getattr(node, "module", None) or alias.name
+        for source in files.values()
+        for node in ast.walk(parse(source))
+        if isinstance(node, ast.Import | ast.ImportFrom) and not getattr(node, "level", 0)
+        for alias in node.names
+    ]
+    return [name for name in dict.fromkeys([*declared, *named]) if name.partition(".")[0] in declared]
+
+
 def require_compilable(oracle: Oracle) -> None:
     for index, example in enumerate(oracle.examples):
         if example.run is not None and (problem := syntax_problem(example.run)):

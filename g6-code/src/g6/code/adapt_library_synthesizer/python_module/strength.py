@@ -4,6 +4,7 @@ import ast
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, compress
 from typing import TypeVar
 
 from g6.code.adapt_library_synthesizer import codes
@@ -15,6 +16,7 @@ from g6.code.adapt_library_synthesizer.python_module.searches import (
     compare_on_generated_inputs,
 )
 from g6.code.adapt_library_synthesizer.python_module.sources import SOURCE_FILE, parse
+from g6.core.sandbox import Run
 
 Item = TypeVar("Item")
 
@@ -38,26 +40,30 @@ def measure_strength(child: Child) -> CheckResult:
     # Mutants are regenerated source, so each would look caught if the unchanged tree did not pass.
     baseline = replace(patient, files=regenerated, runs=[])
     for unchanged in (traced, baseline):
-        if failed := _first_failure(unchanged):
-            return replace(failed, name="strength", message=f"It failed when run again. {failed.message}")
+        if failed := _first_failure(unchanged, unchanged.observe(oracle.invocations())):
+            return _unrepeatable(failed)
     reports = [run.records()[-1] for run in traced.runs]
     lines_run = {name: sorted({n for each in reports for n in each["lines"].get(name, [])}) for name in trees}
     slowest = max(run.records()[-1]["cpu_seconds"] for run in baseline.runs)
-
-    def survives(name: str, mutation: Mutation) -> bool:
-        if not _ran(mutation.site.statement, lines_run[name]):
-            return True
-        files = {**child.files, name: mutation.source(trees[name])}
-        cpu_seconds = _SPARE_CPU_SECONDS + _MUTANT_SLOWDOWN * slowest
-        return not _first_failure(replace(patient, files=files, cpu_seconds=cpu_seconds, runs=[]))
+    limited = replace(patient, cpu_seconds=_SPARE_CPU_SECONDS + _MUTANT_SLOWDOWN * slowest)
 
     found = {name: sites(tree) for name, tree in trees.items()}
     possible = [(name, mutation) for name in trees for mutation in mutations(found[name])]
     tried = _spread(possible, oracle.max_mutants)
+    is_reached = [_ran(mutation.site.statement, lines_run[name]) for name, mutation in tried]
+    variants = ({name: mutation.source(trees[name])} for name, mutation in compress(tried, is_reached))
+    runs = limited.observe_variants(chain([regenerated], variants))
+    if not (unchanged_result := oracle.judge(next(runs))).passed:
+        return _unrepeatable(unchanged_result)
+
+    def is_caught(name: str, mutation: Mutation) -> bool:
+        mutant = replace(limited, files={**child.files, name: mutation.source(trees[name])}, runs=[])
+        return _first_failure(mutant, next(runs)) is not None
+
     survivors = []
     for number, (name, mutation) in enumerate(tried):
         child.call.progress(number + 2, len(tried) + 2, "Running mutants")
-        if survives(name, mutation):
+        if not (is_reached[number] and is_caught(name, mutation)):
             survivors.append(_mutant(name, mutation))
     missed = {
         name: sorted(
@@ -80,9 +86,13 @@ def measure_strength(child: Child) -> CheckResult:
     return CheckResult("strength", True, message, strength=strength)
 
 
-def _first_failure(child: Child) -> CheckResult | None:
+def _unrepeatable(failed: CheckResult) -> CheckResult:
+    return replace(failed, name="strength", message=f"It failed when run again. {failed.message}")
+
+
+def _first_failure(child: Child, examples_run: Run) -> CheckResult | None:
     def results() -> Iterator[CheckResult | None]:
-        yield child.oracle.judge(child.observe(child.oracle.invocations()))
+        yield child.oracle.judge(examples_run)
         if child.oracle.optional_checks()["properties"]:
             yield check_properties(child, shrink=False)
         yield compare_on_generated_inputs(child, shrink=False)
