@@ -74,3 +74,9 @@ def test_a_claim_set_between_spaces_is_always_found(before, claim, after):
     reply = check(claim, source=source)
     assert reply["found"]
     assert all(source[place["start"] : place["end"]] == place["text"] for place in reply["occurrences"])
+
+
+def test_a_brief_reply_counts_every_occurrence_and_shows_the_first():
+    declared = get_registry().component("grounding").known_ops["check_claim"]
+    brief = declared.brief(check("tea", a="tea " * 200))
+    assert (brief["count"], [each["start"] for each in brief["occurrences"]]) == (200, [0, 4, 8, 12, 16])

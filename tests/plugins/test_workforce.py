@@ -239,3 +239,12 @@ def test_g6s_own_files_stay_closed_inside_the_repository(repo, monkeypatch, name
         in messages(result)["tests/test_a.py::test_a"]
     )
     assert "s3cret" not in str(result.to_dict())
+
+
+def test_a_brief_reply_counts_what_passed_and_lists_the_rest(repo):
+    write(repo, {"tests/test_b.py": "def test_b():\n    assert 2 + 2 == 5\n"})
+    brief = get_registry().component("workforce").known_ops["run_tests"].brief(run(repo, "tests").fields)
+    assert (brief["counts"], "output" in brief) == ({"passed": 1, "failed": 1}, False)
+    assert [(test["name"], "== 5" in test["message"]) for test in brief["tests"]] == [
+        ("tests/test_b.py::test_b", True)
+    ]

@@ -205,3 +205,15 @@ def test_a_plan_can_take_a_package_back():
     assert Path("new/out/signs.py").exists()
     block.undo("package", args, reply, call)
     assert not Path("new").exists()
+
+
+def test_brief_replies_put_the_verdict_and_the_notes_before_the_bulk():
+    block = AdaptLibrarySynthesizerBlock()
+    Path("paper.txt").write_text("Add them.\n" * 5000)
+    page = block.read_paper.brief(as_agent("read_paper", path="paper.txt").fields)
+    assert (list(page)[-1], page["last_page"]) == ("paper_text", 4)
+    examples = [{"function": "gap", "args": [number, 0], "expected": -1} for number in range(30)]
+    checked = block.run_checks.brief(
+        as_agent("run_checks", code_path="gap.py", examples=examples, dry_run=False).fields
+    )
+    assert (next(iter(checked)), len(checked["failures"]), checked["examples"]["failed"]) == ("passed", 5, 30)

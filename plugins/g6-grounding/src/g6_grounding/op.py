@@ -1,5 +1,8 @@
 """The `check_claim` op."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from pydantic import Field, field_validator
 
 from g6.core import Code, Output, Params, WarningCard, op
@@ -9,6 +12,7 @@ CLAIM_ABSENT = Code("G6_E_CLAIM_ABSENT", "The claim's text occurs in no source. 
 
 _MAX_SOURCE_CHARS = 5_000_000
 _MOST_LISTED = 100
+_MOST_LISTED_IN_BRIEF = 5
 
 
 class CheckClaimParams(Params):
@@ -45,11 +49,17 @@ class ClaimChecked(Output):
         return WarningCard(code, code.meaning)
 
 
+def _first_occurrences(fields: Mapping[str, Any]) -> dict[str, Any]:
+    shown = {**fields, "occurrences": fields.get("occurrences", [])[:_MOST_LISTED_IN_BRIEF]}
+    return {name: value for name, value in shown.items() if value not in (None, [])}
+
+
 @op(
     effect="read",
     maturity="stable",
     keywords="quote quotation citation cite evidence source passage appears ground",
     example={"claim": "The sky is blue.", "sources": {"note": "The sky is blue."}},
+    brief=_first_occurrences,
 )
 def check_claim(params: CheckClaimParams) -> ClaimChecked:
     """Say whether and where a claim's text occurs in the sources, and the closest passage if it doesn't."""

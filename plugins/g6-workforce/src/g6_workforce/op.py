@@ -1,7 +1,9 @@
 """The `run_tests` op."""
 
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -75,6 +77,17 @@ def confined_or_allowed(call: Call) -> None:
         )
 
 
+def _failures_first(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Tests that passed or were skipped are only counted, and pytest's output would repeat the failures."""
+    if "tests" not in fields:
+        return dict(fields)
+    wrong = [test for test in fields["tests"] if test["outcome"] not in ("passed", "skipped", "xfailed")]
+    counts = dict(Counter(test["outcome"] for test in fields["tests"]))
+    brief = {"passed": fields["passed"], "counts": counts, "tests": wrong, "python": fields["python"]}
+    has_failure_text = any(test["outcome"] in ("failed", "error") for test in wrong)
+    return brief if fields["passed"] or has_failure_text else brief | {"output": fields["output"]}
+
+
 _REPO = {
     "my-repo/prices.py": "def total(prices):\n    return sum(prices)\n",
     "my-repo/tests/test_a.py": (
@@ -113,6 +126,7 @@ _EXAMPLE = {"repo": "my-repo", "tests": ["tests/test_a.py::test_a"]}
         ),
         Case(_EXAMPLE, refuses=codes.REPO_UNUSABLE),
     ],
+    brief=_failures_first,
     preconditions=[sandbox_is_available, confined_or_allowed, repo_is_usable],
 )
 def run_tests(params: RunTestsParams, call: Call) -> TestsRun:

@@ -164,6 +164,7 @@ class AdaptLibrarySynthesizerBlock(Block):
         keywords="download read arxiv pdf html rfc doi url article publication equations latex",
         example=cases.FETCH[0].args,
         cases=cases.FETCH,
+        brief=briefs.text_last,
         preconditions=[need.url_is_allowed, need.paper_can_be_read],
     )
     def fetch_paper(self, params: FetchParams, call: Call) -> Paper | DryRun:
@@ -183,6 +184,7 @@ class AdaptLibrarySynthesizerBlock(Block):
         example=cases.READ[0].args,
         example_files=cases.READ[0].files,
         cases=cases.READ,
+        brief=briefs.text_last,
         preconditions=[need.path_is_a_paper],
     )
     def read_paper(self, params: ReadParams, call: Call) -> PaperPage:

@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from g6.code.adapt_library_synthesizer import codes, formats
 from g6.code.adapt_library_synthesizer.contract.params import DEFAULT_KIND, CheckParams, OracleParams
 from g6.code.adapt_library_synthesizer.file_maps import MAX_FILE_BYTES
 from g6.code.adapt_library_synthesizer.ops import preconditions as need
+from g6.code.adapt_library_synthesizer.ops.preconditions import Synthesizer
 from g6.code.adapt_library_synthesizer.oracle.backend import Backend
 from g6.code.adapt_library_synthesizer.pipeline.packages import Changes, Recorded, read_recorded
 from g6.core import Call, Op, Refusal
 from g6.core.files import read_text
-
-if TYPE_CHECKING:
-    from g6.code.adapt_library_synthesizer.ops.block import AdaptLibrarySynthesizerBlock as Synthesizer
 
 Request = TypeVar("Request", bound=OracleParams)
 ModuleRequest = TypeVar("ModuleRequest", bound=CheckParams)
@@ -22,13 +20,13 @@ ModuleRequest = TypeVar("ModuleRequest", bound=CheckParams)
 _PATHS = ("examples_path", "properties_path", "reference_path", "paper_path", "code_path")
 
 
-def with_files_read(block: "Synthesizer", op: Op, params: Request, call: Call) -> Request:
+def with_files_read(block: Synthesizer, op: Op, params: Request, call: Call) -> Request:
     """`params` with no path left in it. Refuses as the op's preconditions would have."""
     return _validated(block, op, params, _oracle_fields(block.backend(params.kind), params, call))
 
 
 def with_module_read(
-    block: "Synthesizer", op: Op, params: ModuleRequest, call: Call
+    block: Synthesizer, op: Op, params: ModuleRequest, call: Call
 ) -> tuple[ModuleRequest, Changes]:
     """As `with_files_read`, for `code_path` too. A package adds the checks that it records."""
     path = params.code_path
@@ -62,7 +60,7 @@ def with_module_read(
     return _validated(block, op, params, fields), changes
 
 
-def _validated(block: "Synthesizer", op: Op, params: Request, fields: dict[str, Any]) -> Request:
+def _validated(block: Synthesizer, op: Op, params: Request, fields: dict[str, Any]) -> Request:
     if any(getattr(params, name, None) for name in _PATHS) and op.parameters:
         params = op.parameters.parse(fields)
     need.require_usable(block, params)
@@ -124,7 +122,7 @@ def _reader(
     return read
 
 
-def _kind_of(path: Path, block: "Synthesizer") -> str:
+def _kind_of(path: Path, block: Synthesizer) -> str:
     for kind, backend in block.backends.items():
         for name in backend.source_files:
             if (path / name).exists() or Path(name).suffix == path.suffix:

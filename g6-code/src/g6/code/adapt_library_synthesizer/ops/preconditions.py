@@ -1,7 +1,8 @@
 """What must be true before an op starts. Each is cheap, so the plan checker runs them too."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from g6.code.adapt_library_synthesizer import codes, file_maps
 from g6.code.adapt_library_synthesizer.contract.params import OracleParams
@@ -16,9 +17,25 @@ from g6.core.files import require_vacant
 from g6.core.sandbox import sandbox_is_available
 
 if TYPE_CHECKING:
-    from g6.code.adapt_library_synthesizer.ops.block import AdaptLibrarySynthesizerBlock as Synthesizer
+    from g6.core.http import Fetcher
+    from g6.core.llm import LLMCaller
 
 _PAPER_SUFFIXES = (".pdf", ".html", ".htm", ".xhtml", ".tex", ".md", ".rst", ".txt")
+
+
+class Synthesizer(Protocol):
+    """What preconditions and file readers need of the block."""
+
+    @property
+    def caller(self) -> "LLMCaller": ...
+
+    @property
+    def fetcher(self) -> "Fetcher": ...
+
+    @property
+    def backends(self) -> Mapping[str, Backend]: ...
+
+    def backend(self, kind: str) -> Backend: ...
 
 
 def examples_are_given(
@@ -31,7 +48,8 @@ def examples_are_given(
         raise Refusal(
             codes.NO_ORACLE,
             "There are no examples, so nothing could tell a right implementation from a wrong one.",
-            "Give `examples`, each with `function`, `args` and `expected`, from the paper or worked by hand.",
+            "Give `examples`, each with `function`, `args` and `expected`, from the paper or worked by hand. "
+            "With a reference, an example needs no `expected`.",
         )
 
 
@@ -52,12 +70,12 @@ def quotes_are_in_the_paper(examples: list[Example], paper_text: str | None, pap
         require_quotes(examples, paper_text)
 
 
-def backend_is_ready(self: "Synthesizer", kind: str, imports: list[str]) -> None:
+def backend_is_ready(self: Synthesizer, kind: str, imports: list[str]) -> None:
     self.backend(kind).require(imports)
 
 
 def backend_can_check(
-    self: "Synthesizer",
+    self: Synthesizer,
     kind: str,
     examples: list[Example],
     properties: list[Property],
@@ -81,7 +99,7 @@ def backend_can_check(
     backend.require_usable(oracle)
 
 
-def require_usable(block: "Synthesizer", params: OracleParams) -> None:
+def require_usable(block: Synthesizer, params: OracleParams) -> None:
     """The preconditions of an oracle, for one whose files have now been read."""
     if not (params.examples or any(rule.holds is None for rule in params.properties)):
         examples_are_given([], None, {}, None)
@@ -100,7 +118,7 @@ def built_code_can_run(dry_run: bool, check: bool) -> None:
     code_can_run(dry_run or not check)
 
 
-def model_is_set(self: "Synthesizer", dry_run: bool) -> None:
+def model_is_set(self: Synthesizer, dry_run: bool) -> None:
     try:
         if not dry_run and isinstance(self.caller, ConfiguredCaller):
             self.caller.check()
@@ -137,11 +155,11 @@ def paper_fits(paper_text: str) -> None:
         raise Refusal(codes.PAPER_UNREADABLE, "`paper_text` is blank.")
 
 
-def url_is_allowed(self: "Synthesizer", url: str) -> None:
+def url_is_allowed(self: Synthesizer, url: str) -> None:
     self.fetcher.check(url)
 
 
-def paper_can_be_read(self: "Synthesizer", url: str, dry_run: bool) -> None:
+def paper_can_be_read(self: Synthesizer, url: str, dry_run: bool) -> None:
     if not dry_run:
         from g6.code.adapt_library_synthesizer.papers.fetching import is_certainly_pdf
 
@@ -157,7 +175,7 @@ def files_are_within_limits(files: dict[str, str]) -> None:
 
 @precondition(by_keys=["files"])
 def implementation_is_given(
-    self: "Synthesizer", kind: str, files: dict[str, str], code_path: Path | None
+    self: Synthesizer, kind: str, files: dict[str, str], code_path: Path | None
 ) -> None:
     if not code_path:
         files_are_within_limits(files)
