@@ -56,6 +56,19 @@ def test_run_covers_classes_sessions_updates_in_place_and_rich_values():
     assert (reply["failures"], reply["examples"]["passed"]) == ([], 7)
 
 
+def test_an_example_may_end_with_an_assertion_or_print_a_rounded_number():
+    reply = check(
+        MEAN,
+        {"run": "assert same(1) == 1"},
+        {"run": "assert same(1) == 2"},
+        {"run": "np.testing.assert_allclose(same(1), 2)"},
+        {"run": "same(1 / 3)", "prints": "0.3333"},
+        {"run": "same(1 / 3)", "prints": "0.34"},
+        tolerance={"abs": 1e-4},
+    )
+    assert [failure["index"] for failure in reply["failures"]] == [1, 2, 4]
+
+
 def test_an_example_that_does_not_put_the_module_to_the_test_fails():
     reply = check(
         MEAN,
@@ -181,6 +194,13 @@ def test_a_difference_on_one_boundary_is_found_and_shrunk():
     assert [(each["values"], each["shrunk"]) for each in reply["counterexamples"]] == [
         ({"x": "4094", "y": "0"}, True)
     ]
+
+
+def test_a_large_setting_does_not_loosen_the_comparison_of_small_arrays():
+    given = {"x": "arrays(2, 'float32', 0, 1)", "base": "st.just(10000.0)"}
+    rule = {"name": "same", "given": given, "run": "f(x, base)", "max_examples": 5}
+    reply = check("def f(x, base): return x + 0.01", properties=[rule], reference="def f(x, base): return x")
+    assert reply["code"] == "REFERENCE_DIFFERS"
 
 
 def test_inputs_aimed_at_edges_are_only_those_that_the_strategies_allow():

@@ -114,6 +114,29 @@ def test_a_malformed_record_fails_and_does_not_crash(forged):
         assert problem_with({"expected": sent(expected)}, {"value": forged}, Matcher())
 
 
+@pytest.mark.parametrize(
+    ("shown", "printed", "tolerance", "matches"),
+    [
+        ("(0.5, True)", "(np.float64(0.5), np.True_)", None, True),
+        ("np.float32(0.5)", "np.float64(0.5)", None, False),
+        ("array([ 1.,  -2.5])", "array([ 1. ,\n       -2.5])", None, True),
+        ("tensor([0.85])", "tensor([0.8500])", None, True),
+        ("tensor([1])", "tensor([1.])", None, False),
+        ("0.731", "0.7310585", None, False),
+        ("0.731", "np.float64(0.7310585)", 1e-3, True),
+        ("[0.731, 0]", "[0.7310585, 1e-17]", 1e-3, True),
+        ("0.731", "0.7330585", 1e-3, False),
+        ("0.731", "-0.731", 1e-3, False),
+        ("array([1.], dtype=float32)", "array([1.], dtype=float64)", 100, False),
+        ("[1.0, 2.0]", "[1.0, 2.0, 3.0]", 100, False),
+        ("'a b'", "'ab'", 1e-3, False),
+    ],
+)
+def test_a_doctest_allows_for_layout_and_rounding_and_nothing_else(shown, printed, tolerance, matches):
+    matcher = Matcher(tolerance and {"rel": 0, "abs": tolerance})
+    assert (problem_with({"prints": shown}, {"value": printed}, matcher) is None) == matches
+
+
 def test_right_samples_raise_false_alarms_no_more_often_than_stated():
     rng = random.Random(1)
     settings = {"samples": 100, "false_alarm": 0.1}

@@ -67,9 +67,13 @@ class _Comparison:
             if not wanted["on_purpose"]:
                 self._skip(failure_in(wanted))
             return problem_with({"raises": wanted["raised"][0]}, self._observe(invocation), matcher)
+        if self._gradients and not wanted["value"]:
+            return None
         self.had_values |= wanted["value"] not in (None, {})
         sizes = _magnitudes(inputs)
-        matcher.scale = max([1.0, *filter(math.isfinite, sizes)])
+        # Beside arrays, a plain float is a setting: `base=10000.0` must not loosen the comparison.
+        data_sizes = _magnitudes([part for part in parts(inputs) if kind_of(part) == "array"]) or sizes
+        matcher.scale = max([1.0, *filter(math.isfinite, data_sizes)])
         error_before = matcher.largest_error
         found = problem_with({}, self._observe(invocation), matcher, wanted["value"])
         if found and any(map(math.isnan, _magnitudes(wanted["value"]))) and not any(map(math.isnan, sizes)):

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from .gradients import gradients
 from .loading import importer, share_imports
+from .scenarios import UNCOMPARABLE
 from .seeding import reseed
 from .values import decode, encode
 
@@ -135,7 +136,7 @@ class Driver:
             if "base64" not in (data if isinstance(data, dict) else ()):
                 json.dumps(data)  # An integer can have too many digits to write.
         except Exception as error:
-            return {"error": f"what it returned can't be compared: {self.explain(error)}"}
+            return {"error": f"{UNCOMPARABLE}: {self.explain(error)}"}
         return {"value": data}
 
     def scope(self, source: str, names: Mapping[str, Any] | None = None) -> dict[str, Any]:

@@ -17,8 +17,7 @@ Compute = Callable[[dict[str, Any]], tuple[Any, dict[str, Any]]]
 def gradients(compute: Compute, inputs: dict[str, Any]) -> dict[str, Any]:
     """By the input's name; empty if nothing can be differentiated."""
     if varied := {name: each for name, each in inputs.items() if _is_float(each, "jax")}:
-        jax = sys.modules["jax"]
-        return dict(jax.grad(lambda chosen: _weighted(compute(inputs | chosen)[0], "jax"))(varied))
+        return _jax_gradients(lambda chosen: compute(inputs | chosen)[0], varied)
     for each in inputs.values():
         if _is_float(each, "torch"):
             each.requires_grad_()
@@ -28,13 +27,19 @@ def gradients(compute: Compute, inputs: dict[str, Any]) -> dict[str, Any]:
         for name, each in (variables | inputs).items()
         if _is_float(each, "torch") and each.is_leaf and each.requires_grad
     }
-    if not leaves:
+    if not (leaves and getattr(total := _weighted(result, "torch"), "requires_grad", False)):
         return {}
-    torch, total = sys.modules["torch"], _weighted(result, "torch")
-    if not getattr(total, "requires_grad", False):
-        return {name: torch.zeros_like(leaf) for name, leaf in leaves.items()}
-    found = torch.autograd.grad(total, list(leaves.values()), materialize_grads=True)
+    found = sys.modules["torch"].autograd.grad(total, list(leaves.values()), materialize_grads=True)
     return dict(zip(leaves, found, strict=True))
+
+
+def _jax_gradients(compute: Callable[[dict[str, Any]], Any], varied: dict[str, Any]) -> dict[str, Any]:
+    def total_and_outputs(chosen: dict[str, Any]) -> tuple[Any, list[Any]]:
+        outputs = list(_outputs(compute(chosen), "jax"))
+        return _weighted(outputs, "jax"), outputs
+
+    found, outputs = sys.modules["jax"].grad(total_and_outputs, has_aux=True)(varied)
+    return dict(found) if outputs else {}
 
 
 def _is_float(value: Any, library: str) -> bool:

@@ -5,17 +5,18 @@ An invocation has `function`, `args` and `kwargs`; or `run`, with `kwargs` as it
 `{"value": data}`, `{"raised": [class name, its bases...], "message": text}` or `{"error": text}`.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .distributions import misfit
 from .matching import Matcher
+from .printed import misprint
 from .values import brief
 
 Record = Mapping[str, Any]
 
 UNUSED = "it uses none of the module's names, so any module would pass it"
+UNCOMPARABLE = "what it returned can't be compared"
 _NO_VALUE = "the run reported no value for it"
 
 
@@ -79,21 +80,7 @@ def _problem(example: Record, record: Record, matcher: Matcher, reference: Any) 
         instead = f"but {failure_in(record)}" if "raised" in record else f"got {brief(record['value'])}"
         return f"expected {wanted}, {instead}"
     if "prints" in example:
-        return _misprint(example, record["value"])
+        return misprint(example, record["value"], matcher)
     if "distribution" in example:
         return misfit(example["distribution"], record["value"], reference)
     return matcher.difference(expected, record["value"])
-
-
-def _misprint(example: Record, printed: str) -> str | None:
-    """Compared as doctest does, with any `# doctest: +FLAG` in the example's code."""
-    import doctest
-
-    flags = doctest.DONT_ACCEPT_TRUE_FOR_1
-    for directive in re.findall(r"#\s*doctest:(.*)", example.get("run", "")):
-        for name in re.findall(r"\+(\w+)", directive):
-            flags |= doctest.OPTIONFLAGS_BY_NAME.get(name, 0)
-    wanted, got = (re.sub(r"(?m)[ \t]+$", "", text).rstrip("\n") for text in (example["prints"], printed))
-    if doctest.OutputChecker().check_output(f"{wanted}\n", f"{got}\n", flags):
-        return None
-    return Matcher().difference(wanted, got)

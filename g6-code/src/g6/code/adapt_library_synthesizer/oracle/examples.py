@@ -1,10 +1,11 @@
 """What the caller knows to be right: worked examples and properties."""
 
+import ast
 import json
 import math
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, JsonValue, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, field_validator, model_validator
 
 from g6.code.adapt_library_synthesizer.harness.scenarios import invocation_of
 from g6.code.adapt_library_synthesizer.harness.values import TAG, decode, encode
@@ -41,6 +42,21 @@ def _walked(value: Any) -> Any:
 
 Value = Annotated[JsonValue, BeforeValidator(_as_data)]
 Pair = Annotated[list[Value], Field(min_length=2, max_length=2)]
+
+
+def _ends_with_assert(run: str) -> bool:
+    """Such an example states its own answer, and its value is None."""
+    try:
+        return "assert" in run and any(map(_is_assertion, ast.parse(run).body[-1:]))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False  # The backend says what is wrong with it.
+
+
+def _is_assertion(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name))):
+            return name.startswith("assert_")  # Such as `np.testing.assert_allclose`.
+    return isinstance(statement, ast.Assert)
 
 
 class Tolerance(Params):
@@ -81,7 +97,9 @@ class Example(Params):
 
     function: Identifier | None = Field(None, description="The function to call. Give this or `run`.")
     run: Source | None = Field(
-        None, description="Python statements that see the module's names. The last expression is the result."
+        None,
+        description="Python statements that see the module's names. The last expression is the result; "
+        "ending with an `assert` needs none.",
     )
     args: list[Value] = Field([], description="Positional arguments.")
     kwargs: dict[str, Value] = Field({}, description="Keyword arguments; for `run`, its variables.")
@@ -102,6 +120,13 @@ class Example(Params):
     paper_quote: str | None = Field(None, max_length=10_000, description="Words that the paper must contain.")
     paper_text: str | None = Field(None, description="The paper, if not the call's own `paper_text`.")
 
+    @field_validator("function", mode="before")
+    @classmethod
+    def _is_no_method(cls, name: Any) -> Any:
+        if isinstance(name, str) and "." in name:
+            raise ValueError("It must be a plain name. To call a method, use `run`: `Counter().add(1)`")
+        return name
+
     @model_validator(mode="after")
     def _is_one_call_with_one_answer(self) -> Self:
         if (self.function is None) == (self.run is None):
@@ -113,7 +138,7 @@ class Example(Params):
         others = [name for name in ("raises", "prints", "distribution") if getattr(self, name) is not None]
         if len(others) > 1:
             raise ValueError(f"An example can't have both `{others[0]}` and `{others[1]}`")
-        if others and (self.expected is not None or self.tolerance):
+        if others and (self.expected is not None or (self.tolerance and others != ["prints"])):
             raise ValueError(f"An example with `{others[0]}` can't have `expected` or `tolerance`")
         return self
 
@@ -125,12 +150,13 @@ class Example(Params):
         """One of `raises`, `prints`, `distribution` and `expected`, with any `tolerance`."""
         if self.raises:
             return {"raises": self.raises.rpartition(".")[2]}
-        if self.prints is not None:
-            return {"prints": self.prints}
         if self.distribution:
             return {"distribution": {name: value for name, value in self.distribution if value}}
         tolerance = {"tolerance": self.tolerance.model_dump()} if self.tolerance else {}
-        return ({"expected": self.expected} if "expected" in self.model_fields_set else {}) | tolerance
+        if self.prints is not None:
+            return {"prints": self.prints} | tolerance
+        has_value = "expected" in self.model_fields_set or _ends_with_assert(self.run or "")
+        return ({"expected": self.expected} if has_value else {}) | tolerance
 
     def as_data(self) -> dict[str, Any]:
         """The call, its answer and any name: a valid example in itself."""

@@ -1,5 +1,6 @@
 """Running a backend's checks, with the same accounting and refusal rule for every backend."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, Literal, Self, TypeVar
 from g6.code.adapt_library_synthesizer import codes
 from g6.code.adapt_library_synthesizer.contract.params import OracleParams
 from g6.code.adapt_library_synthesizer.contract.replies import CheckReport
+from g6.code.adapt_library_synthesizer.harness.scenarios import UNCOMPARABLE
 from g6.code.adapt_library_synthesizer.oracle.backend import Artefact, Backend
 from g6.code.adapt_library_synthesizer.oracle.examples import Example, Property, Tolerance
 from g6.code.adapt_library_synthesizer.oracle.findings import CheckResult, CheckStatus, Score
@@ -16,6 +18,7 @@ from g6.core import Call, Refusal
 
 Compared = TypeVar("Compared", Example, Property)
 
+_DECIMAL = re.compile(r"\d\.\d{4}")
 _WRONG_RESULTS = (
     codes.EXAMPLE_FAILED,
     codes.PROPERTY_FAILED,
@@ -108,7 +111,7 @@ def oracle_from(params: OracleParams, name: str | None = None) -> Oracle:
     own_names = [name, Spec(name=name).slug] if name else []
     return Oracle(
         examples=[
-            each if each.answer().keys() - {"expected"} else _with(each, params.tolerance)
+            each if each.answer().keys() - {"expected", "prints"} else _with(each, params.tolerance)
             for each in params.examples
         ],
         properties=[rule if rule.tolerance else _with(rule, params.tolerance) for rule in params.properties],
@@ -156,6 +159,8 @@ def _status(result: CheckResult) -> Literal["passed", "failed", "not_run"]:
 def _advice(failed: CheckResult) -> str | None:
     if failed.code != codes.EXAMPLE_FAILED:
         return _ADVICE.get(failed.code)
+    if any(UNCOMPARABLE in failure.problem for failure in failed.failures):
+        return "Return numbers, text, arrays or collections of them, or end `run` with the object's fields."
     if any(_holds_a_float(failure.actual) for failure in failed.failures):
         return "Mend the implementation or, if the example is rounded, give it a `tolerance`."
     return "Mend the implementation, or check the example against its source."
@@ -164,6 +169,8 @@ def _advice(failed: CheckResult) -> str | None:
 def _holds_a_float(value: object) -> bool:
     if isinstance(value, dict):
         value = list(value.values())
+    if isinstance(value, str):
+        return bool(_DECIMAL.search(value))  # As a doctest prints it.
     return any(map(_holds_a_float, value)) if isinstance(value, list) else isinstance(value, float)
 
 
