@@ -1,4 +1,4 @@
-"""How many plausible misreadings of numerical and ML algorithms `run_checks` stops, with and without a reference.
+"""How many plausible misreadings of numerical and ML algorithms `run_checks` stops, and at which check.
 
 Each file in algorithms/numerical has a right implementation, a naive reference, worked examples, strategies,
 properties as `[name, run, holds]`, and misreadings as `[mistake, text, replacement]`. All is model-written.
