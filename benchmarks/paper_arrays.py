@@ -80,8 +80,8 @@ def measure(tokens: int, folder: Path, rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tokens", nargs="+", type=int, default=[16, 64, 256])
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--tokens", nargs="+", type=int, default=[64, 128, 256])
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "tiled.py").write_text(TILED)

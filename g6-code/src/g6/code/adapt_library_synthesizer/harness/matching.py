@@ -103,11 +103,11 @@ class Matcher:
         if dtype in DTYPE_TOLERANCES:
             with numpy.errstate(all="ignore"):
                 errors = numpy.abs(numpy.subtract(got, wanted, dtype=numpy.result_type(got, numpy.float64)))
-                finite = numpy.isfinite(errors)
-                largest = float(errors.max(initial=0, where=finite))
-                self.largest_error = max(self.largest_error, largest)
-                if largest <= absolute and finite.all():
+                if (largest := float(errors.max(initial=0))) <= absolute:
+                    self.largest_error = max(self.largest_error, largest)
                     return None
+                finite = numpy.isfinite(errors)
+                self.largest_error = max(self.largest_error, float(errors.max(initial=0, where=finite)))
                 near = finite & ((errors <= absolute) | (errors / numpy.abs(wanted) <= relative))
             wrong = ~(near | (got == wanted) | (numpy.isnan(got) & numpy.isnan(wanted)))
         else:

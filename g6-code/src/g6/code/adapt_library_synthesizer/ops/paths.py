@@ -63,7 +63,8 @@ def with_module_read(
 def _validated(block: Synthesizer, op: Op, params: Request, fields: dict[str, Any]) -> Request:
     if any(getattr(params, name, None) for name in _PATHS) and op.parameters:
         params = op.parameters.parse(fields)
-    need.require_usable(block, params)
+        need.require_usable(block, params)
+    need.something_is_compared(params)
     return params
 
 

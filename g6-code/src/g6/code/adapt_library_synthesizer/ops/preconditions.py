@@ -99,10 +99,14 @@ def backend_can_check(
     backend.require_usable(oracle)
 
 
-def require_usable(block: Synthesizer, params: OracleParams) -> None:
-    """The preconditions of an oracle, for one whose files have now been read."""
+def something_is_compared(params: OracleParams) -> None:
+    """A reference alone checks nothing: it needs an example or a property to give it inputs."""
     if not (params.examples or any(rule.holds is None for rule in params.properties)):
         examples_are_given([], None, {}, None)
+
+
+def require_usable(block: Synthesizer, params: OracleParams) -> None:
+    """The preconditions of an oracle, for one whose files have now been read."""
     quotes_are_in_the_paper(params.examples, params.paper_text, None)
     backend_is_ready(block, params.kind, params.imports)
     fields = ("kind", "examples", "properties", "reference", "gradients", "growth", "mutate")

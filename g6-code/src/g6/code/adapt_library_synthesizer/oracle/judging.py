@@ -56,8 +56,14 @@ class Oracle:
 
     def example_forms(self) -> set[str]:
         """What the examples need of a backend's `example_forms`."""
-        forms = {form for example in self.example_data for form in ("run", "distribution") if form in example}
-        return forms | ({"tagged_values"} if any(map(kind_of, parts(self.example_data))) else set())
+        examples = self.examples
+        values = [value for each in examples for value in (*each.args, *each.kwargs.values(), each.expected)]
+        is_needed = {
+            "run": any(each.run is not None for each in examples),
+            "distribution": any(each.distribution for each in examples),
+            "tagged_values": any(map(kind_of, parts(values))),
+        }
+        return {form for form, needed in is_needed.items() if needed}
 
     def only(self, indexes: Sequence[int]) -> Self:
         """The oracle with just those examples."""

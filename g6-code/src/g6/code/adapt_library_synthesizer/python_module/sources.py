@@ -116,8 +116,10 @@ def libraries_in(files: Mapping[str, str], declared: Sequence[str]) -> list[str]
 
 
 def require_compilable(oracle: Oracle) -> None:
-    for index, example in enumerate(oracle.examples):
-        if example.run is not None and (problem := syntax_problem(example.run)):
+    runs = [example.run for example in oracle.examples]
+    for run in dict.fromkeys(runs):
+        if run is not None and (problem := syntax_problem(run)):
+            index = runs.index(run)
             raise Refusal(codes.BAD_EXAMPLE, f"In example {index}, `run` is not valid: {problem}.")
     if oracle.growth and (problem := syntax_problem(oracle.growth.run)):
         raise Refusal(codes.BAD_EXAMPLE, f"In `growth`, `run` is not valid: {problem}.")
