@@ -103,16 +103,21 @@ def test_a_failure_that_needs_an_earlier_test_is_not_taken_for_flaky(tmp_path, b
     assert broken.name == "test_it.py::Tests::test_b"
 
 
-def test_a_flaky_test_refuses_nothing(tmp_path, bare):
+@pytest.mark.parametrize("forecast", ["fine rain fine fine", "fine rain fine rain fine fine"])
+def test_a_flaky_test_refuses_nothing(tmp_path, bare, monkeypatch, forecast):
+    """The runs: before, after, alone, and then among all tests, with and without the edit in turn."""
     weather, root = write(tmp_path, {"weather": "fine"}) / "weather", tmp_path / "project"
     body = "assert shapes.Tile().area() and open('weather').read() == 'fine'"
     write(root, {"shapes.py": TILE, "test_it.py": unittests("import shapes", test_it=body)})
     (root / "weather").symlink_to(weather)
+    days, run = iter(forecast.split()), testbed.Testbed.run
 
-    def change_weather(done, total, label):
-        weather.write_text("rain" if label == "Testing the edit" else "fine") if not done else None
+    def in_new_weather(*args, **kwargs):
+        weather.write_text(next(days))
+        return run(*args, **kwargs)
 
-    reply = rename(root, python=bare, call=Call(on_progress=change_weather))
+    monkeypatch.setattr(testbed.Testbed, "run", in_new_weather)
+    reply = rename(root, python=bare)
     assert (code_of(reply), reply["evidence"]["flaky"]) == (
         "G6_E_EDIT_UNTESTED",
         ["test_it.py::Tests::test_it"],

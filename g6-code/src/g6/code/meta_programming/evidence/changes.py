@@ -54,7 +54,7 @@ class ChangedFile:
                 line = self.after.lines[index].encode().rstrip()
                 was = self.before.lines[old[offset]].encode().rstrip() if len(old) == len(new) else b""
                 indent = len(line) - len(line.lstrip())
-                if not line or line[indent:].startswith(b"#"):
+                if not line or line == was or line[indent:].startswith(b"#"):
                     continue
                 first = min(max(_shared_start(line, was), indent), len(line) - 1)
                 yield index + 1, first
@@ -91,8 +91,10 @@ def changed_files(edit: Edit, root: Path) -> list[ChangedFile]:
 
 
 def _hunks(before: list[str], after: list[str]) -> list[tuple[range, range]]:
+    """Lines that change in place, as in a rename, are paired directly: matching them would be quadratic."""
     if len(before) == len(after):
-        differing = (index for index, line in enumerate(before) if line != after[index])
-        return [(range(index, index + 1),) * 2 for index in differing]
+        differing = [index for index, line in enumerate(before) if line != after[index]]
+        if {before[index] for index in differing}.isdisjoint(after[index] for index in differing):
+            return [(range(index, index + 1),) * 2 for index in differing]
     steps = SequenceMatcher(None, before, after).get_opcodes()
     return [(range(a, b), range(c, d)) for step, a, b, c, d in steps if step != "equal"]

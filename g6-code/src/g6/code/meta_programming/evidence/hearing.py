@@ -22,7 +22,8 @@ class Hearing:
     """
 
     bed: Testbed
-    testimony: dict[str, Testimony] = field(default_factory=dict)
+    testimony: dict[tuple[str, str], Testimony] = field(default_factory=dict)
+    """By the place's id and the subject, since two steps of one edit may each have a place with that id."""
     computed_reads: set[str] = field(default_factory=set)
     has_recorded: bool = False
     _heard: dict[Use, Testimony] = field(default_factory=dict)
@@ -47,7 +48,7 @@ class Hearing:
             if use not in self._heard:
                 is_withdrawn = use.id in self._withdrawn
                 self._heard[use] = Testimony(None, "no_evidence") if is_withdrawn else witness.testify(use)
-            self.testimony[use.id] = self._heard[use]
+                self.testimony[use.id, proposal.subject] = self._heard[use]
         return {use.id: choice for use in uses if (choice := self._heard[use].choice)}
 
     def begin(self) -> None:
@@ -71,7 +72,7 @@ class Hearing:
 
     def withdraw(self, failing: Sequence[str]) -> bool:
         """Takes back the choices that rested on these tests, and says whether there were any."""
-        fallen = {id_ for id_, said in self.testimony.items() if not set(said.own_tests).isdisjoint(failing)}
+        fallen = {id_ for (id_, _), said in self.testimony.items() if {*said.own_tests} & {*failing}}
         self._withdrawn |= fallen
         return bool(fallen)
 

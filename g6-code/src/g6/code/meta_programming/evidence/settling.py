@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -44,7 +44,7 @@ class Witness:
 
     def __init__(self, project: Snapshot, proposal: Proposal, recording: Recording) -> None:
         self.project, self.proposal, self.recording = project, proposal, recording
-        self.subject = Subject.of(proposal.certain)
+        self.subject = Subject.of(proposal)
         self.variables = Variables(project, recording.loaded)
 
     def testify(self, use: Use) -> Testimony:
@@ -54,6 +54,10 @@ class Witness:
         testimony = Testimony(None, "no_evidence")
         if use.is_editable and use.respell is None:
             testimony = self._of_definition(use) if use.kind == "definition" else self._of_spelling(use)
+        elif not use.is_editable and name_at(place_of(use) or "") in self.subject.names:
+            testimony = self._of_spelling(use)
+            if testimony.choice == "rename":  # It is a use, and one that the refactoring can't change.
+                return replace(testimony, choice=None)
         is_open = testimony.grounds == "no_evidence" and use.doubt.cause == "by_name"
         if is_open and (tests := self._own_tests(use.module, use.node)):
             return Testimony("skip", "own_test", testimony.seen, tests)
@@ -67,8 +71,8 @@ class Witness:
     def _of_spelling(self, use: Use) -> Testimony:
         assert use.doubt is not None
         node = use.node
-        # Such an attribute is in doubt for what may have made it, and not for whose it is.
-        if isinstance(node, ast.Attribute) and use.doubt.cause == "by_name":
+        # Here the doubt is what made the attribute, or which code a patch is meant for, and not whose it is.
+        if use.doubt.cause == "by_name" and (isinstance(node, ast.Attribute) or use.kind == "lookup"):
             return Testimony(None, "no_evidence")
         seen = self._seen_at([place_of(use)])
         is_assigned = isinstance(getattr(node, "ctx", None), ast.Store)

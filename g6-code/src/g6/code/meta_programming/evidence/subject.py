@@ -7,6 +7,7 @@ from typing import Literal
 
 from g6.code.meta_programming.evidence.observer.places import definition_place, spelling_place
 from g6.code.meta_programming.evidence.recording import Sighting
+from g6.code.meta_programming.refactor.proposal import Proposal
 from g6.code.meta_programming.semantics.search.uses import Use
 from g6.code.meta_programming.workspace.modules import FunctionNode, string_value
 
@@ -18,10 +19,13 @@ class Subject:
     """`homes` are the classes, functions and modules that define it, as the observer names them."""
 
     homes: frozenset[str]
+    names: frozenset[str]
 
     @classmethod
-    def of(cls, certain: Iterable[Use]) -> "Subject":
-        return cls(frozenset(filter(None, map(home_of, certain))))
+    def of(cls, proposal: Proposal) -> "Subject":
+        uses = [use for use in (*proposal.certain, *proposal.definitions) if home_of(use)]
+        names = (use.module.source.text[use.span.start : use.span.end] for use in uses)
+        return cls(frozenset(filter(None, map(home_of, uses))), frozenset({proposal.word, *names}))
 
     def holds(self, sighting: Sighting) -> bool:
         return not self.homes.isdisjoint(sighting.homes)

@@ -1,5 +1,6 @@
 """Runs the tests on the edited copy, and compares them one by one with the run before."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -16,8 +17,8 @@ from g6.core.sandbox.project_tests import file_of, is_in_project
 from g6.core.sandbox.suites import Verdict
 
 _MOST_RERUN_ALONE = 10
-# Fewer tests than this may fail with the edit and pass without it by chance, so they must do it twice.
-_BEYOND_CHANCE = 5
+# A few tests may fail with the edit and pass without it by chance, so they must do so in several rounds.
+_BEYOND_CHANCE, _ROUNDS = 5, 3
 # An edit can make a test endless, and that must be a failure of the test rather than of the call.
 _SLOWEST_RATIO, _SLACK_SECONDS = 10, 30
 
@@ -119,13 +120,23 @@ class _Runs:
     def confirm(self, suspects: list[str]) -> list[Verdict]:
         """First a few suspects alone; then among all the tests, as one may depend on another."""
         few = suspects[:_MOST_RERUN_ALONE]
-        broken = self._broken(few, few, alone=True)
-        if 0 < len(broken) < _BEYOND_CHANCE:
-            again = [test.name for test in broken]
-            broken = self._broken(again, again, alone=True)
-        return broken or self._broken(suspects, {test.name for test in self.before.tests}, alone=False)
+        return self._broken_repeatedly(few, alone=True) or self._broken_repeatedly(suspects, alone=False)
 
-    def _broken(self, suspects: list[str], wanted: Collection[str], alone: bool) -> list[Verdict]:
+    def _broken_repeatedly(self, suspects: list[str], alone: bool) -> list[Verdict]:
+        for _ in range(_ROUNDS):
+            broken = self._broken(suspects, alone)
+            if not 0 < len(broken) < _BEYOND_CHANCE or any(map(self._blames_the_edit, broken)):
+                break
+            suspects = [test.name for test in broken]
+        return broken
+
+    def _blames_the_edit(self, test: Verdict) -> bool:
+        """As `AttributeError: 'Tile' object has no attribute 'area'` does, if `area` comes or goes."""
+        errors = " ".join(re.findall(r"(?:Attribute|Name|Type|Import)Error: .*", test.message))
+        return any(f"'{word}'" in errors for file in self.files for word in file.words)
+
+    def _broken(self, suspects: list[str], alone: bool) -> list[Verdict]:
+        wanted = set(suspects) if alone else {test.name for test in self.before.tests}
         after, names = self.run("Running failed tests again", wanted, alone=alone)
         failures = [
             _failure(after, names.get(name), name) for name in suspects if not after.passed(names.get(name))

@@ -43,12 +43,14 @@ def propose_deletion(project: Snapshot, path: str, names: Sequence[str]) -> Prop
     remaining: list[Use] = []
     mentions: list[Use] = []
     notes: list[Use] = []
+    definitions: list[Use] = []
     for name, word in ((name, name.rpartition(".")[2]) for name in names):
         line = next(each for each in statements if word in defined_by(each)).lineno
         findings = find_references(inference, Target(home.path, name, line))
         if findings.obstacles:
             raise refusal("found_by_name", findings.obstacles[0])
         notes += findings.remarks
+        definitions += findings.certain()
         for use in (*findings.certain(), *findings.uncertain()):
             goes_too = use.module.host is home and any(use.span.start in each for each in extents)
             is_override = name != word and isinstance(use.node, FunctionNode) and role_of(use) == "definition"
@@ -73,6 +75,7 @@ def propose_deletion(project: Snapshot, path: str, names: Sequence[str]) -> Prop
         notes=notes,
         make_changes=lambda _: _changes(inference, home, names, statements, mentions),
         also_read=code_paths_spelling(project, [name.rpartition(".")[2] for name in names]),
+        definitions=definitions,
     )
 
 

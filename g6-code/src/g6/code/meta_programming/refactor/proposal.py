@@ -63,5 +63,7 @@ class Proposal:
     """Takes the doubted uses that are to change too."""
     also_read: Sequence[str] = ()
     """Files that must be read and checked even if they don't spell `word`."""
+    definitions: Sequence[Use] = ()
+    """Where the subject is defined, if `certain` lacks that. The tests' evidence is compared with these."""
     is_complete: bool = False
     """Set where no file that was not read, and no import, is left to check: each step had its checks."""

@@ -10,7 +10,8 @@ from g6.core import Block, Call, Case, Refusal, Result, codes, get_registry, op
 from g6.core.sandbox import sandbox_is_available
 
 _SHAPES = {
-    "shapes.py": "class Tile:\n    def area(self):\n        return 1\n\nshow = lambda x: x.area()\n",
+    "shapes.py": "class Tile:\n    def area(self):\n        return 1\n\nshow = lambda x: x.area()\n\n"
+    "def spare():\n    return 0\n",
     "test_shapes.py": "import unittest\nfrom shapes import Tile, show\n\n"
     "class TestShapes(unittest.TestCase):\n"
     "    def test_show(self):\n        assert show(Tile()) == 1\n",
@@ -18,6 +19,7 @@ _SHAPES = {
 _AREA = {"root": ".", "path": "shapes.py", "old": "area", "new": "size"}
 _RENAME = {"op": "rename_symbol", "args": _AREA}
 _SKIPPING = {"op": "rename_symbol", "args": {**_AREA, "uncertain": "skip"}}
+_UNREACHED = {"op": "rename_symbol", "args": {**_AREA, "old": "spare", "new": "extra"}}
 _LONG = ("lines_run", "isolation", "python", "reused_first_run")
 
 
@@ -61,6 +63,7 @@ def _checks_run(fields: Mapping[str, Any]) -> list[str]:
     preconditions=[sandbox_is_available, only_the_owner_leaves_the_sandbox],
     cases=[
         Case(_RENAME, files=_SHAPES, expect={"evidence": {"verdict": "vouched"}, "counts": {"changes": 2}}),
+        Case(_UNREACHED, files=_SHAPES, expect={"evidence": {"verdict": "not_reached"}}),
         Case(_SKIPPING, files=_SHAPES, refuses=EDIT_BREAKS_TESTS),
         Case(_RENAME, files={"shapes.py": _SHAPES["shapes.py"]}, refuses=UNCERTAIN_USES),
     ],

@@ -35,7 +35,8 @@ def reply(params: TestEditParams, preview: Result, hearing: Hearing, comparison:
     counts = evidence.counts
     if evidence.verdict == "vouched":
         fields["checks"] = [*fields["checks"], _TESTS_CHECK.model_dump(mode="json")]
-        lines = f"{counts['lines_run']} of {counts['lines_run'] + counts['lines_not_run']} changed lines"
+        changed = counts["lines_run"] + counts["lines_not_run"]
+        lines = f"{counts['lines_run']} of {changed} changed lines" if changed else "the edited modules"
         code, said = EDIT_TESTED, f"Tests that pass as before: {counts['passed_after']}. They ran {lines}."
     else:
         lack = "No test reaches the edit" if evidence.verdict == "not_reached" else "No test ran"
@@ -54,7 +55,7 @@ def _evidence(hearing: Hearing, comparison: Comparison | None, limit: int) -> Ev
     after = comparison or Comparison([], [], [], False, {}, {}, [])
     said = [
         Observation(id=id_, choice=one.choice, grounds=one.grounds, seen=one.seen)
-        for id_, one in hearing.testimony.items()
+        for (id_, _), one in hearing.testimony.items()
     ]
     lists: dict[str, list[Any]] = {
         "settled": [one for one in said if one.choice],

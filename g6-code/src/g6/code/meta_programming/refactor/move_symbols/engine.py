@@ -68,6 +68,11 @@ def propose_moving_symbols(project: Snapshot, request: MoveRequest) -> Proposal:
         notes=notes,
         make_changes=lambda accepted: move.changes([*certain, *accepted]),
         also_read=code_paths_spelling(project, plan.names),
+        definitions=[
+            Use(plan.source, found.span, "definition", found.node)
+            for found in plan.top.occurrences(plan.indexes)
+            if found.binds and found.name in plan.names
+        ],
     )
 
 

@@ -44,11 +44,13 @@ def propose_enclosing(
     certain: list[Use] = []
     doubted: list[Use] = []
     notes: list[Use] = []
+    definitions: list[Use] = []
     for name in names:
         binding = job.home.scopes.module.bindings[name]
         findings = find_references(job.inference, Target(job.home.path, name, binding.definitions[0].line))
         if findings.obstacles and not keeps_names:
             raise refusal("found_by_name", findings.obstacles[0])
+        definitions += findings.certain()
         for use in (*findings.certain(), *(() if keeps_names else findings.uncertain())):
             if is_in_prose(use):
                 (certain if in_docs else notes).append(use)
@@ -65,6 +67,7 @@ def propose_enclosing(
         doubted=doubted,
         notes=notes,
         make_changes=lambda _: _changes(job, certain),
+        definitions=definitions,
         also_read=sorted(
             {use.module.host.path for use in certain if project.is_python(use.module.host.path)}
         ),

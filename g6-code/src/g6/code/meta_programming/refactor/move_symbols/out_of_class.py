@@ -73,6 +73,7 @@ def propose_freeing(project: Snapshot, path: str, qualified: str) -> Proposal:
         doubted=doubted,
         notes=findings.remarks,
         make_changes=lambda accepted: _changes(method, [*certain, *accepted]),
+        definitions=findings.certain(),
     )
 
 
