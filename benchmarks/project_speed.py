@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -25,6 +24,7 @@ import mcp
 import psutil
 from project_renames_draw import draw
 from rename_peers import Rename, offset_of, ty_server
+from timing import Stopwatch, report
 
 from g6.code.meta_programming import MetaProgrammingBlock
 
@@ -60,70 +60,54 @@ def sample(root: Path, seed: int, least_files: int) -> Iterator[Rename]:
                 yield target.rename
 
 
-def timed(work: Callable[..., object], *args: object) -> float:
-    started = time.perf_counter()
-    work(*args)
-    return time.perf_counter() - started
-
-
 def run(root: Path, *command: object) -> None:
     subprocess.run(list(map(str, command)), cwd=root, capture_output=True, check=True)
 
 
-def report(label: str, seconds: list[float], peer: str, peers: list[float]) -> None:
-    own, other = statistics.median(seconds), statistics.median(peers)
-    ratio = f"{other / own:.1f}x as fast" if peer == "rope" else f"{own / other:.2f}x its time"
-    print(f"{label:20} G6 {own:.3f} s (slowest {max(seconds):.2f})  {peer} {other:.3f} s  {ratio}")
-
-
 def compare_cold(root: Path, renames: list[Rename]) -> None:
     """G6 checks and writes the edit; rope only works it out."""
-    g6, rope = [], []
+    g6, rope = Stopwatch(), Stopwatch()
     run(root, G6, "references", renames[0].path, renames[0].old, "--line", renames[0].line)
     run(root, sys.executable, "-c", "import rope.base.project, rope.refactor.rename")
     for rename in renames:
         offset = offset_of((root / rename.path).read_text("utf-8"), rename.line, rename.column)
-        rope.append(timed(run, root, sys.executable, "-c", ROPE, rename.path, offset, rename.new))
         options = ["--line", rename.line, "--column", rename.column, "--uncertain", "rename", "--write"]
-        g6.append(
-            timed(run, root, G6, "rename", rename.path, rename.old, rename.new, "--project", ".", *options)
-        )
+        with rope.lap():
+            run(root, sys.executable, "-c", ROPE, rename.path, offset, rename.new)
+        with g6.lap():
+            run(root, G6, "rename", rename.path, rename.old, rename.new, "--project", ".", *options)
         MetaProgrammingBlock().invoke("undo_edit", {"dry_run": False}).raise_for_refusal()
     report("cold, with --write", g6, "rope", rope)
 
 
 @asynccontextmanager
 async def g6_server(root: Path) -> AsyncIterator[Callable]:
-    """Gives a function that makes a call, and returns its time."""
+    """Gives a function that makes a call."""
     server = mcp.StdioServerParameters(command=G6, args=["mcp", "--root", str(root)], env=dict(os.environ))
     async with mcp.Client(server) as client:
 
-        async def invoke(op: str, args: dict) -> float:
-            started = time.perf_counter()
+        async def invoke(op: str, args: dict) -> None:
             request = {"component": "meta_programming", "op": op, "args": {"root": ".", **args}}
             reply = await client.call_tool("g6_invoke", request)
             assert not reply.is_error, reply.structured_content
-            return time.perf_counter() - started
 
         yield invoke
-
-
-def ty_from_start(root: Path, rename: Rename) -> None:
-    with ty_server(root) as ty:
-        ty.references(rename)
 
 
 async def compare_running(root: Path, renames: list[Rename]) -> None:
     """Each op has a server of its own, which has seen one other symbol and meets each of these once."""
     first, *renames = renames
-    ty, references, previews = [], [], []
+    ty, references, previews = Stopwatch(), Stopwatch(), Stopwatch()
     async with g6_server(root) as searcher, g6_server(root) as previewer:
         await searcher("references", {**place(first), "name": first.old})
         await previewer("rename_symbol", preview_args(first))
         for rename in renames:
-            ty.append(timed(ty_from_start, root, rename))
-            references.append(await searcher("references", {**place(rename), "name": rename.old}))
-            previews.append(await previewer("rename_symbol", preview_args(rename)))
+            with ty.lap(), ty_server(root) as server:
+                server.references(rename)
+            with references.lap():
+                await searcher("references", {**place(rename), "name": rename.old})
+            with previews.lap():
+                await previewer("rename_symbol", preview_args(rename))
     report("references, served", references, "ty", ty)
     report("preview, served", previews, "ty", ty)
 
@@ -141,17 +125,20 @@ async def measure_memory(root: Path, renames: list[Rename]) -> None:
     print(f"server memory in MB after every tenth of 100 calls: {sizes[9::10]}, at most {max(sizes)}")
 
 
-def compare_sizes(root: Path) -> None:
-    """One method, with more and more uses in one module."""
-    args = {"root": root, "path": "m.py", "old": "Cart.total", "new": "price"}
-    for uses in (1, 500, 5000):
+def compare_sizes(folder: Path) -> None:
+    """One method with more and more uses, in one module and then at five to a module."""
+    for modules, uses in [(1, 1), (1, 500), (1, 5000), (100, 5), (1000, 5)]:
+        root = Path(tempfile.mkdtemp(dir=folder))
+        (root / "shop.py").write_text("class Cart:\n    def total(self, n): ...\n")
         calls = "".join(f"    cart.total({number})\n" for number in range(uses))
-        (root / "m.py").write_text(
-            f"class Cart:\n    def total(self, n): ...\n\ndef use(cart: Cart):\n{calls}"
-        )
-        seconds = timed(lambda: MetaProgrammingBlock().invoke("rename_symbol", args).raise_for_refusal())
-        if uses > 1:
-            print(f"{uses:5} uses in one module: {seconds:.2f} s")
+        for number in range(modules):
+            (root / f"m{number}.py").write_text(f"from shop import Cart\n\ndef use(cart: Cart):\n{calls}")
+        args = {"root": root, "path": "shop.py", "old": "Cart.total", "new": "price"}
+        started = time.process_time()
+        MetaProgrammingBlock().invoke("rename_symbol", args).raise_for_refusal()
+        seconds = time.process_time() - started
+        if modules * uses > 1:  # The first run pays for the imports.
+            print(f"{modules * uses:5} uses in {modules:4} modules: {seconds:.2f} s of CPU")
 
 
 def main() -> None:
@@ -182,7 +169,7 @@ def main() -> None:
             "cold": lambda: compare_cold(root, renames[1:]),
             "running": lambda: anyio.run(compare_running, root, renames),
             "memory": lambda: anyio.run(measure_memory, root, renames),
-            "sizes": lambda: compare_sizes(Path(tempfile.mkdtemp(dir=folder))),
+            "sizes": lambda: compare_sizes(Path(folder)),
         }
         for name, measure in parts.items():
             if options.only in (None, name):

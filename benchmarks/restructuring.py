@@ -10,18 +10,18 @@ import argparse
 import json
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from contextlib import suppress
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 from project_renames_suite import Suite, suites_of
 from rename_peers import Edit, Refused
 from restructuring_draw import Job, by_rope, draw
+from timing import Stopwatch, report
 
 from g6.code.meta_programming import MetaProgrammingBlock
 from g6.code.meta_programming.edits.previews import find_preview
@@ -94,18 +94,6 @@ def sweep(options: argparse.Namespace) -> None:
         print(f"{op}, {tool}: {dict(Counter(row['outcome'] for row in own))}{gained}")
 
 
-def cpu_seconds(script: str, job: Job) -> float:
-    import resource
-
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    given = json.dumps([str(job.root), job.op, job.args, job.place, job.changer])
-    subprocess.run(
-        [sys.executable, "-c", script, given], cwd=Path(__file__).parent, check=False, capture_output=True
-    )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 _LOAD = "import json, pathlib, sys; root, op, args, *rest = json.loads(sys.argv[1])\n"
 COLD = {
     "g6": _LOAD + "from g6.core.cli import main\n"
@@ -124,11 +112,20 @@ def is_done_by_g6(job: Job) -> bool:
 
 
 def speed(options: argparse.Namespace) -> None:
-    for op in COUNTS:
-        jobs = list(islice(filter(is_done_by_g6, draw(options.projects, options.seed, op, 1000)), 7))
-        times = [{tool: cpu_seconds(script, job) for tool, script in COLD.items()} for job in jobs]
-        g6, rope = (statistics.median(each[tool] for each in times) for tool in COLD)
-        print(f"{op}: G6 {g6:.2f} s, rope {rope:.2f} s, {rope / g6:.1f}x (target: 3x)", flush=True)
+    """Each tool previews from a cold process. An edit that either refuses is passed over."""
+    for op in options.ops:
+        watches = {tool: Stopwatch() for tool in ("rope", "g6")}
+        for job in filter(is_done_by_g6, draw(options.projects, options.seed, op, 1000)):
+            given = json.dumps([str(job.root), job.op, job.args, job.place, job.changer])
+            with suppress(subprocess.CalledProcessError):
+                for tool, watch in watches.items():
+                    command = [sys.executable, "-c", COLD[tool], given]
+                    with watch.lap():
+                        subprocess.run(command, cwd=Path(__file__).parent, check=True, capture_output=True)
+                print(job, *(f"{tool} {watch.laps['CPU'][-1]:.2f} s" for tool, watch in watches.items()))
+            if len(watches["g6"].laps["CPU"]) == options.count:
+                break
+        report(op, watches["g6"], "rope", watches["rope"])
 
 
 if __name__ == "__main__":
@@ -139,5 +136,7 @@ if __name__ == "__main__":
     parser.add_argument("--tools", nargs="+", default=["g6", "rope"])
     parser.add_argument("--log", type=Path, default=Path("restructuring.jsonl"))
     parser.add_argument("--speed", action="store_true", help="time cold processes, and judge nothing")
+    parser.add_argument("--count", type=int, default=7, help="edits of each kind to time")
+    parser.add_argument("--ops", nargs="+", default=list(COUNTS), help="the kinds to time")
     given = parser.parse_args()
     (speed if given.speed else sweep)(given)
