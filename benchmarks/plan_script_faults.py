@@ -89,6 +89,8 @@ class Planter:
         yield self.swap("op awaited", call, f"(await {self.text(call)})")
         if contract.effect != "read":
             yield Fault("effect over budget", self.script, self.lines(call), "read")
+        if not all(keyword.arg for keyword in call.keywords):
+            return  # With `**`, a change to one argument need not be a fault.
         if call.keywords:
             yield with_arguments("argument by position", [self.text(call.keywords[0].value), *given[1:]])
         for index, keyword in enumerate(call.keywords):
