@@ -208,6 +208,7 @@ class CoolingOff(_Compare):
     column: str
     order: str
     days: int
+    dropped_count: bool = mistake(False)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -225,10 +226,14 @@ class CoolingOff(_Compare):
         free_from: dict[str, str] = {}
         kept = []
         for row in rows:
-            if row["date"] >= free_from.get(row[self.column], ""):
-                free_from[row[self.column]] = later(row["date"], self.days)
+            if is_free := row["date"] >= free_from.get(row[self.column], ""):
                 kept.append(row)
+            if is_free or self.dropped_count:
+                free_from[row[self.column]] = later(row["date"], self.days)
         return kept
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {"left out": None, "counted from a dropped one": replace(self, dropped_count=True)}
 
     def working(self, table: Table, registers: Registers) -> str:
         kept, clashes = self.apply(table.rows, registers), []

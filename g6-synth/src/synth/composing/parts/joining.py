@@ -144,10 +144,7 @@ class TopParent(_Join):
         return f"Going up by `parent`: {'; '.join(' to '.join(line) for line in lines if line[1:])}."
 
     def misreadings(self) -> Mapping[str, Step | None]:
-        return {"parents ignored": replace(self, hops=0)}
-
-    def slips(self) -> Mapping[str, Step]:
-        return {"only one parent followed": replace(self, hops=1)}
+        return {"parents ignored": replace(self, hops=0), "only one parent followed": replace(self, hops=1)}
 
     def sql(self, source: str) -> str:
         climb = (
@@ -163,27 +160,32 @@ class TopParent(_Join):
 class FromOrigin(_Join):
     kind = "category"
     field: str
+    leaves_table: bool = mistake(False)
+    """Whether some link leads to a record that is no longer among the rows."""
     hops: int = mistake(99)
+    only_those_left: bool = mistake(False)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
         world = pick.facts.world
         pick.named("follows")
         field = pick.named(pick.one(list(world.categories)))
-        return cls(f"original_{field}", world.records, world.key, field)
+        gone = set(pick.table.values("follows")) - {"", *pick.table.values(world.key)}
+        return cls(f"original_{field}", world.records, world.key, field, bool(gone))
 
     def wordings(self, table: Table, facts: Facts) -> Sequence[str]:
+        through = f", through {table.nouns} of any date and whether or not a step has dropped them,"
         return (
-            f"Find each {table.noun}'s `{self.name}`: go back along `follows`, through {table.nouns} of any "
-            f"date and whether or not a step has dropped them, to the {table.noun} that follows none, and "
-            f"take its `{self.field}`. One that follows none has its own.",
+            f"Find each {table.noun}'s `{self.name}`: go back along `follows`{through * self.leaves_table} "
+            f"to the {table.noun} that follows none, and take its `{self.field}`. One that follows none has "
+            "its own.",
         )
 
     def apply(self, rows: Rows, registers: Registers) -> Rows:
-        entries = self.entries(registers)
+        entries = {row[self.on]: row for row in rows} if self.only_those_left else self.entries(registers)
 
         def origin(row: Row, hops: int) -> Row:
-            return origin(entries[row["follows"]], hops - 1) if row["follows"] and hops else row
+            return origin(entries[row["follows"]], hops - 1) if row["follows"] in entries and hops else row
 
         return [{**row, self.name: origin(row, self.hops)[self.field]} for row in rows]
 
@@ -193,10 +195,14 @@ class FromOrigin(_Join):
         return f"Going back by `follows`: {'; '.join(map(' to '.join, lines))}."
 
     def misreadings(self) -> Mapping[str, Step | None]:
-        return {"links ignored": replace(self, hops=0)}
-
-    def slips(self) -> Mapping[str, Step]:
-        return {"only one link followed": replace(self, hops=1)}
+        beyond = (
+            {"only those left followed": replace(self, only_those_left=True)} if self.leaves_table else {}
+        )
+        return {
+            "links ignored": replace(self, hops=0),
+            "only one link followed": replace(self, hops=1),
+            **beyond,
+        }
 
 
 @dataclass(frozen=True)

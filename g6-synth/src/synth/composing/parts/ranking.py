@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import ClassVar, Self
 
 from synth.composing.checking import groups
-from synth.composing.parts.base import AddColumn, Step, listed, quoted
+from synth.composing.parts.base import AddColumn, Step, listed, mistake, quoted
 from synth.composing.picking import Picker, require
 from synth.composing.tables import Registers, Rows, Table, grouped
 from synth.composing.worlds.world import Facts
@@ -122,6 +122,7 @@ class HighestOfEach(_Rank):
 @dataclass(frozen=True)
 class FillBudget(_Rank):
     budget: int
+    stops: bool = mistake(False)
 
     @classmethod
     def draw(cls, pick: Picker) -> Self:
@@ -146,7 +147,12 @@ class FillBudget(_Rank):
             if row[self.column] <= left:
                 left -= row[self.column]
                 kept.append(row)
+            elif self.stops:
+                break
         return self.by_their_key(kept)
+
+    def misreadings(self) -> Mapping[str, Step | None]:
+        return {**super().misreadings(), "stopped at the first too large": replace(self, stops=True)}
 
     def working(self, table: Table, registers: Registers) -> str:
         sums = accumulate(row[self.column] for row in self.ranked(self.apply(table.rows, registers)))
