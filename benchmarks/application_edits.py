@@ -32,8 +32,12 @@ from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 
 HELD = "held for a choice"
 KINDS = ("function", "class", "parameter", "method", "attribute", "variable")
-NOT_DRAWN = {"tests", "test", "migrations", "docs", "setup.py", "noxfile.py", "conftest.py", "tests.py"}
-OPTIONS = {"django-locallibrary-tutorial": ["--ds", "locallibrary.settings"]}
+NOT_DRAWN = {"tests", "test", "end_to_end_tests", "migrations", "docs"}
+NOT_DRAWN |= {"setup.py", "noxfile.py", "conftest.py", "tests.py"}
+OPTIONS = {
+    "django-invitations": ["--ds=test_settings", "--ignore=tests/allauth"],
+    "openapi-python-client": ["tests"],
+}
 Files = dict[str, bytes | None]
 Request = tuple[Path, str, dict]
 
