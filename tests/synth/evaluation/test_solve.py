@@ -47,6 +47,9 @@ def test_gold_looks_at_every_file_before_it_acts(solved):
         }
         read = {path for call in looking for path in json.loads(call.text).get("paths", [])}
         inspected = {json.loads(call.text)["path"] for call in looking if call.tool == "get_file_info"}
+        if "composed" in task.name:  # Its folder may hold more than a context does, so gold picks.
+            assert set() < read <= files
+            continue
         assert read == (files if "contents" in task.looks_at else set())
         assert inspected == (files if "metadata" in task.looks_at else set())
 

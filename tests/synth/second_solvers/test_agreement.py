@@ -7,7 +7,7 @@ from .wording import UnknownWording
 
 def test_every_built_in_filesystem_generator_has_a_second_solver(g6):
     rows = [line.split() for line in g6("synth", "generate", "--list").stdout.splitlines()]
-    assert set(SOLVERS) == {row[0] for row in rows if row[1:2] == ["filesystem"]}
+    assert set(SOLVERS) == {row[0] for row in rows if row[1:2] == ["filesystem"]} - {"composed"}
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -23,7 +23,7 @@ class Hearing:
 
     bed: Testbed
     testimony: dict[tuple[str, str], Testimony] = field(default_factory=dict)
-    """By the place's id and the subject, since two steps of one edit may each have a place with that id."""
+    """By the place's id and the step's summary, since two steps may each have a place with that id."""
     computed_reads: set[str] = field(default_factory=set)
     has_recorded: bool = False
     _heard: dict[Use, Testimony] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Hearing:
             if use not in self._heard:
                 is_withdrawn = use.id in self._withdrawn
                 self._heard[use] = Testimony(None, "no_evidence") if is_withdrawn else witness.testify(use)
-                self.testimony[use.id, proposal.subject] = self._heard[use]
+                self.testimony[use.id, proposal.summary] = self._heard[use]
         return {use.id: choice for use in uses if (choice := self._heard[use].choice)}
 
     def begin(self) -> None:

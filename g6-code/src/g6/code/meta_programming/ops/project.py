@@ -92,7 +92,7 @@ def rename_symbol(params: RenameSymbolParams, call: Call) -> ProjectEdit:
     cost="medium",
     maturity="stable",
     job="rename or move a Python module",
-    keywords="move file folder package module relocate reorganize update fix imports python",
+    keywords="move file folder another package module relocate reorganize update fix imports python",
     example={**_PRICE, "new": "shop.pricing"},
     example_files=_SHOP,
     preconditions=[root_is_a_folder],
