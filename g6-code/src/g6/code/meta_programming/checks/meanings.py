@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from g6.code.meta_programming.checks.failure import describe_node, failed_check
 from g6.code.meta_programming.replies import Check
-from g6.code.meta_programming.syntax.scopes import Binding
+from g6.code.meta_programming.syntax.scopes import Binding, is_builtin
 from g6.code.meta_programming.workspace.layout import stem_of
 from g6.code.meta_programming.workspace.modules import Module
 from g6.code.meta_programming.workspace.snapshot import Snapshot
@@ -100,11 +100,14 @@ class Meanings:
         if found is None:
             return None
         if found.binding is None or found.binding.scope.kind == "module":
-            return self._global(module, found.name, frozenset())
+            origin = self._global(module, found.name, frozenset())
+            return None if origin == _builtin(found.name) else origin
         return self._imported(module, found.binding, frozenset())
 
     def _global(self, module: Module, name: str, seen: frozenset[Origin]) -> Origin | None:
         binding = module.global_named(name)
+        if binding and is_builtin(name) and _only_reexports(module, binding):
+            return _builtin(name)
         if binding:
             return self._imported(module, binding, seen) or Origin(stem_of(module.path), (name,))
         for star in reversed(module.scopes_for(name).star_imports):
@@ -145,7 +148,8 @@ class Meanings:
         if owner.names or owner.module.startswith("!"):
             return direct
         files = self.project.layout.files(owner.module)
-        if direct not in seen and (name in self.words or any(path in self.edited for path in files)):
+        is_followed = name in self.words or is_builtin(name) or any(path in self.edited for path in files)
+        if direct not in seen and is_followed:
             for module in self.project.modules([path for path in files if not path.endswith(".pyi")][:1]):
                 if origin := self._global(module, name, seen | {direct}):
                     return origin if origin != direct or module.global_named(name) else direct
@@ -198,6 +202,16 @@ def defined_by(node: ast.AST) -> set[str]:
         return set() if isinstance(node.ctx, ast.Load) else {node.id}
     is_own_scope = isinstance(node, ast.Lambda | ast.comprehension)
     return set() if is_own_scope else set().union(*map(defined_by, ast.iter_child_nodes(node)))
+
+
+def _builtin(name: str) -> Origin:
+    return Origin("!builtins", (name,))
+
+
+def _only_reexports(module: Module, binding: Binding) -> bool:
+    """As `bytes = bytes` does in a compatibility module."""
+    statements = {ast.unparse(module.statement_of(found.node)) for found in binding.definitions}
+    return statements == {f"{binding.name} = {binding.name}"}
 
 
 def _pieces(module: Module | None) -> Iterator[Piece]:
