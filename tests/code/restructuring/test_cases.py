@@ -63,7 +63,7 @@ def test_the_edit_is_exactly_the_one_shown(case, tmp_path):
         subprocess.run([sys.executable, "-B", "-S", "-c", later], cwd=root, check=True)
 
 
-@pytest.mark.parametrize("case", CASES[::3], ids=lambda case: f"{case.parent.name}/{case.stem}")
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_files_saved_on_windows_get_the_same_edit(case, tmp_path):
     def saved(text):
         return "\ufeff" + text.replace("\n", "\r\n")

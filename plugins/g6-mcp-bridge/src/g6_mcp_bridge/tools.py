@@ -78,7 +78,7 @@ def effect_of(tool: Tool) -> Effect | None:
 
 
 def _without_data(block: dict[str, Any]) -> dict[str, Any]:
-    kept = {}
+    kept: dict[str, Any] = {}
     for name, value in block.items():
         if name in ("data", "blob"):
             kept[f"{name}_characters"] = len(value)

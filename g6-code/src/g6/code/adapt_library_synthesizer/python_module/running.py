@@ -47,7 +47,7 @@ class Child:
 
     def observe_variants(self, variants: Iterable[Mapping[str, str]]) -> Iterator[Run]:
         """A run of the examples for each variant, which replaces some of the module's files."""
-        details = {
+        details: dict[str, Any] = {
             "invocations": self.oracle.invocations(),
             "files": list(self.files),
             "separator": _SEPARATOR,

@@ -47,11 +47,14 @@ class Source:
         self.is_interactive = is_interactive
         """A notebook may await outside any function."""
         self._byte_columns: dict[int, list[int]] = {}
+        self._earlier_newline = "\n"
 
     def edited(self, text: str, tree: ast.Module | None = None) -> "Source":
         """This module with another text, which is parsed unless its tree is given."""
         name = f"{self.name}, once edited,"
-        return Source(text, tree or parse_source(text, name).tree, name, is_interactive=self.is_interactive)
+        edited = Source(text, tree or parse_source(text, name).tree, name, is_interactive=self.is_interactive)
+        edited._earlier_newline = self.newline
+        return edited
 
     def compile(self, tree: ast.Module | None = None) -> CodeType:
         """Compiles its tree, or a part of it. Refuses what only the compiler rejects: a stray `return`."""
@@ -68,7 +71,7 @@ class Source:
     def newline(self) -> str:
         """The first line's ending, for text that an edit adds."""
         match = _LINE_END.search(self.text)
-        return match[0] if match else "\n"
+        return match[0] if match else self._earlier_newline
 
     @cached_property
     def lexemes(self) -> Lexemes:

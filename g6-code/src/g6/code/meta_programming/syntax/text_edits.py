@@ -31,6 +31,24 @@ def apply_edits(text: str, edits: Iterable[TextEdit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def with_insertions(edits: Iterable[TextEdit], insertions: Iterable[TextEdit]) -> list[TextEdit]:
+    """The edits that also make the insertions, whose offsets are in the text that `edits` gave."""
+    merged = sorted(edits)
+    for offset, _, text in sorted(insertions, reverse=True):
+        for index, edit in enumerate(merged):
+            at = offset - edit.start
+            if 0 <= at <= len(edit.text):
+                merged[index] = edit._replace(text=edit.text[:at] + text + edit.text[at:])
+                break
+            if at < 0:
+                merged.insert(index, TextEdit(offset, offset, text))
+                break
+            offset -= len(edit.text) - (edit.end - edit.start)
+        else:
+            merged.append(TextEdit(offset, offset, text))
+    return merged
+
+
 def edits_between(before: str, after: str) -> list[TextEdit]:
     """Edits of whole lines that turn one text into the other."""
     old, new = split_lines(before), split_lines(after)

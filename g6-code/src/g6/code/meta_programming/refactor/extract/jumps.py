@@ -67,14 +67,12 @@ def final_return(plan: Plan, jumps: Jumps) -> str:
 
 def call_lines(plan: Plan, jumps: Jumps, call: str, step: str) -> Iterator[str]:
     yield f"{', '.join([jumps.kind, jumps.value, *jumps.carried])} = {call}"
-    gives_value = any(
-        ast.unparse(jump) not in ("return", "return None")
-        for jump in jumps.statements
-        if isinstance(jump, ast.Return)
-    )
+    returns = {ast.unparse(jump) for jump in jumps.statements if isinstance(jump, ast.Return)}
+    gives_value = bool(returns - {"return", "return None"})
+    made = {"return": f"return {jumps.value}" if gives_value else max(returns, default="")}
     for word in dict.fromkeys(map(_word, jumps.statements)):
         yield f'if {jumps.kind} == "{word}":'
-        yield f"{step}{word} {jumps.value}" if word == "return" and gives_value else step + word
+        yield step + made.get(word, word)
     if others := _others(plan, jumps):
         yield f"{', '.join(others)} = {jumps.value}"
 

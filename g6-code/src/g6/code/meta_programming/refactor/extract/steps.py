@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from g6.code.meta_programming.refactor.extract.analysis import analyze_flow
 from g6.code.meta_programming.refactor.extract.annotating import annotate
+from g6.code.meta_programming.refactor.extract.checker_hints import checker_hints
 from g6.code.meta_programming.refactor.extract.checks.extraction import check_extract
+from g6.code.meta_programming.refactor.extract.checks.hints import check_only_hints_added
 from g6.code.meta_programming.refactor.extract.checks.inlining import Claim
 from g6.code.meta_programming.refactor.extract.conventions import conventions_of
 from g6.code.meta_programming.refactor.extract.frames import frame_uses
@@ -16,7 +18,7 @@ from g6.code.meta_programming.refactor.extract.validation import validate
 from g6.code.meta_programming.replies import Change, LeftAlone
 from g6.code.meta_programming.syntax.scopes import analyze_scopes
 from g6.code.meta_programming.syntax.source import Source, within_limits
-from g6.code.meta_programming.syntax.text_edits import apply_edits, describe_edits
+from g6.code.meta_programming.syntax.text_edits import apply_edits, describe_edits, with_insertions
 
 
 @dataclass(frozen=True)
@@ -41,17 +43,14 @@ def extract(source: Source, start_line: int, end_line: int, request: Request) ->
         function, call = write_edits(source, plan, annotations)
         lines, function_line = range(start_line, end_line + 1), source.position(function.start)[0]
         claim = Claim(request.name, lines, function_line, reports_jumps=plan.jumps is not None)
-        check_extract(source, compiled, apply_edits(source.text, [function, call]), claim)
         edits = [function, call]
-        if annotations and (added := annotations.added_import):
-            # Two insertions at one place would be applied in the order of their texts.
-            edits[:1] = (
-                [added._replace(text=added.text + function.text)]
-                if added.start == function.start
-                else [added, function]
-            )
         edited = apply_edits(source.text, edits)
-        if edits != [function, call]:
-            source.edited(edited).compile()
+        check_extract(source, compiled, edited, claim)
+        if annotations:
+            plain = source.edited(edited)
+            hints = [*checker_hints(plain, plan, annotations), *annotations.typing.imports(plain)]
+            edits = with_insertions(edits, hints)
+            edited = apply_edits(source.text, edits)
+            check_only_hints_added(plain, source.edited(edited))
     notes = list(left_alone(plan, flow, scopes))
     return Extraction(plan, edited, describe_edits(source, edits), notes)

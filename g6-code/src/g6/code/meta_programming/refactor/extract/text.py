@@ -66,8 +66,9 @@ def _function(
     edits = [*_reindent(source, plan, old_indent, new_indent), *_leave_class(source, plan)]
     edits += jumps.report_edits(source, plan.jumps) if plan.jumps else ()
     moved = [TextEdit(edit.start - start, edit.end - start, edit.text) for edit in edits]
-    params = [f"{name}: {annotations.params[name]}" for name in plan.params] if annotations else plan.params
-    params = [plan.receiver.name, *params] if plan.receiver else params
+    names = [plan.receiver.name, *plan.params] if plan.receiver else plan.params
+    types = annotations.params if annotations else {}
+    params = [f"{name}: {types[name]}" if name in types else name for name in names]
     returns = f" -> {annotations.returns}" if annotations else ""
 
     lines = [f"{margin}@classmethod"] if plan.receiver and plan.receiver.is_class else []

@@ -65,7 +65,9 @@ def propose_keeping_module(project: Snapshot, old_path: str, new_path: str, how:
     def add(imports: Imports) -> None:
         module = imports.draft.module(old_path)
         old, new = (imports.names.absolute(module, stem_of(path)) or "" for path in (old_path, new_path))
-        imports.draft.edit(old_path, [TextEdit(0, 0, shims.module_alias(old, new, how == "deprecated"))])
+        moved = project.module(new_path) or module
+        shim = shims.module_alias(old, new, how == "deprecated").replace("\n", moved.source.newline)
+        imports.draft.edit(old_path, [TextEdit(0, 0, shim)])
 
     return _proposal(project, stem_of(old_path).rpartition("/")[2], add, created=[old_path])
 

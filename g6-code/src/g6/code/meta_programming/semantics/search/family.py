@@ -150,7 +150,7 @@ class Family:
         for borrower in self.definers:
             for lender in lenders(self.inference, borrower):
                 yield {borrower} | self._definers_above(lender)
-        for protocol in filter(_is_protocol, self.definers):
+        for protocol in filter(is_protocol, self.definers):
             yield {protocol, *(cls for cls in self.definers if self._implements(cls, protocol))}
 
     @cached_property
@@ -234,5 +234,5 @@ def namesakes(inference: Inference, cls: Class) -> Iterator[Class]:
                 yield other
 
 
-def _is_protocol(cls: Class) -> bool:
+def is_protocol(cls: Class) -> bool:
     return any(last_name(base) == "Protocol" for base in cls.node.bases)

@@ -18,6 +18,7 @@ from g6.code.meta_programming.semantics.inference.values import (
 )
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.grouping import group_of
+from g6.code.meta_programming.semantics.search.receivers import patches_of
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.unpacking import MAY_BE_UNPACKED, find_unpackings, own_keys
 from g6.code.meta_programming.semantics.search.uses import (
@@ -31,6 +32,7 @@ from g6.code.meta_programming.workspace.modules import FunctionNode, Module, dec
 
 _DICT_BUILDERS = frozenset({"dict", "update", "OrderedDict"})
 _KEY_METHODS = frozenset({"setdefault", "get", "pop"})
+_RECORDED_CALLS = frozenset({"kwargs", "call_args", "call_args_list", "mock_calls", "await_args"})
 _NOT_PASSING_ON = frozenset(
     {"isinstance", "issubclass", "super", "raises", "cast", "partial", "partialmethod"}
 )
@@ -99,7 +101,7 @@ class KeywordSearch:
             yield use.doubted(f"`{written}` is given the function, and may pass this on to it.", "rename")
         elif last_name(call) in _DICT_BUILDERS and opaque:
             yield use.doubted(MAY_BE_UNPACKED)
-        elif last_name(call).startswith("assert_") and any(word in written for word in self.called_as):
+        elif self._checks_a_call(module, call):
             yield use.doubted("This may check a call of the function.", "rename")
         elif Unknown() in takers and (
             last_name(call) in self.called_as or self._may_be_aliased(module, call)
@@ -107,6 +109,15 @@ class KeywordSearch:
             yield self._of_unknown_callee(use, call, f"What `{written}` is, is not known.")
         elif opaque and any(isinstance(taker, Function) and taker.node.args.kwarg for taker in takers):
             yield use.doubted(f"`{written}` keeps its keywords, and may unpack them into the call.")
+
+    def _checks_a_call(self, module: Module, call: ast.Call) -> bool:
+        """As `mock.assert_called_with(...)` and `call(...)` do, where the function is named or mocked."""
+        if not last_name(call).startswith("assert_") and last_name(call) != "call":
+            return False
+        return any(word in ast.unparse(call.func) for word in self.called_as) or self._is_mocked_in(module)
+
+    def _is_mocked_in(self, module: Module) -> bool:
+        return any(True for word in self.called_as for _ in patches_of(module, word))
 
     def _of_unknown_callee(self, use: Use, call: ast.Call, reason: str) -> Use:
         return use.doubted(
@@ -169,6 +180,10 @@ class KeywordSearch:
             calls = (parent for _, parent in module.ancestry(string) if isinstance(parent, ast.Call))
             if opaque or any(self._is_handed_over(module, call) for call in calls):
                 yield from doubted_strings(module, string, self.name, MAY_BE_UNPACKED)
+            elif self._is_mocked_in(module) and _reads_recorded_calls(module.statement_of(string)):
+                yield from doubted_strings(
+                    module, string, self.name, "This may check a call of the function."
+                )
 
     def clash(self, new: str) -> str | None:
         for module in self.project.code_spelling(new):
@@ -185,6 +200,10 @@ class KeywordSearch:
                 where = place(unpacking.module, function)
                 return f"`{function.name}` ({where}) passes keywords on, and has its own `{new}`."
         return None
+
+
+def _reads_recorded_calls(statement: ast.AST) -> bool:
+    return any(last_name(node) in _RECORDED_CALLS for node in ast.walk(statement))
 
 
 def _is_key(module: Module, string: ast.Constant) -> bool:

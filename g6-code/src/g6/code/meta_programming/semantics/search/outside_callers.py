@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from g6.code.meta_programming.semantics.doubts import Cause
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class, Function, Instance, Outside
-from g6.code.meta_programming.semantics.search.family import Family
+from g6.code.meta_programming.semantics.search.family import Family, is_protocol
 from g6.code.meta_programming.semantics.search.receivers import REFLECTIVE_CALLS
 from g6.code.meta_programming.semantics.search.uses import Findings, Use, place, warning
 from g6.code.meta_programming.syntax.standard import is_standard, standard_object
@@ -43,8 +44,10 @@ def may_be_a_library_attribute(inference: Inference, module: Module, name: str) 
     for dotted in _outside_imports(inference, module):
         if not is_standard(dotted) and not dotted.startswith(("pytest", "typing_extensions")):
             return True
-        members = getattr(standard_object(dotted), "__dict__", {}).values()
-        if any(isinstance(member, type) and hasattr(member, name) for member in members):
+        members = getattr(standard_object(dotted), "__dict__", {})
+        if name in members or any(
+            isinstance(each, type) and hasattr(each, name) for each in members.values()
+        ):
             return True
     return False
 
@@ -86,12 +89,18 @@ def add_outside_callers(inference: Inference, findings: Findings, family: Family
             findings.uses.append(_at_class(heir, f"A library may read `{heir.name}.{name}` by name."))
     if name in _DUCK_TYPED:
         findings.uses += _handed_outside(inference, family)
+    for protocol in filter(is_protocol, family.sorted_members()):
+        users = inference.project.modules_naming({protocol.name})
+        if any(may_be_a_library_attribute(inference, module, name) for module in users):
+            doubt = (
+                f"A library's object or module may be given as a `{protocol.name}`, and keeps its `{name}`."
+            )
+            findings.uses.append(_at_class(protocol, doubt, "contract"))
 
 
-def _at_class(cls: Class, doubt: str) -> Use:
-    return Use(cls.module, cls.module.identifier(cls.node), "outside_class", cls.node, "warning").doubted(
-        doubt
-    )
+def _at_class(cls: Class, doubt: str, cause: Cause = "by_name") -> Use:
+    use = Use(cls.module, cls.module.identifier(cls.node), "outside_class", cls.node, "warning")
+    return use.doubted(doubt, cause=cause)
 
 
 def _says_it_overrides(family: Family, cls: Class) -> bool:

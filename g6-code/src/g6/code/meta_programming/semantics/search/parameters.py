@@ -11,7 +11,7 @@ from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.family import Family
 from g6.code.meta_programming.semantics.search.keywords import KeywordSearch, is_wrapped
-from g6.code.meta_programming.semantics.search.receivers import named_owner
+from g6.code.meta_programming.semantics.search.receivers import named_owner, patches_of
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.uses import (
     Findings,
@@ -198,12 +198,17 @@ class _Signatures:
         """Functions that are put in its place, as by `mailer.send = fake` or `setattr`."""
         name, infer = getattr(function.node, "name", "__lambda__"), self.inference.infer
         for module in self.modules if not name.endswith("__") else ():
-            for owner, given in _assignments_to(module, name):
+            for owner, assigned in _assignments_to(module, name):
                 replaced = self.inference.attribute(infer(module, owner), name)
                 if any(isinstance(value, Function) and value.node is function.node for value in replaced):
                     yield from (
-                        Function(v.module, v.node) for v in infer(module, given) if isinstance(v, Function)
+                        Function(v.module, v.node) for v in infer(module, assigned) if isinstance(v, Function)
                     )
+            for call in patches_of(module, name):
+                if call.args and isinstance(call.args[0], ast.Constant | ast.JoinedStr):
+                    given = (*call.args[1:], *(keyword.value for keyword in call.keywords))
+                    fakes = (value for node in given for value in infer(module, node))
+                    yield from (Function(v.module, v.node) for v in fakes if isinstance(v, Function))
 
     def _sharing_a_call(self) -> Iterator[Function]:
         for module in self.modules:

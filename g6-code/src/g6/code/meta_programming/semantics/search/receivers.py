@@ -22,6 +22,7 @@ REFLECTIVE_CALLS = frozenset(
     {"getattr", "hasattr", "setattr", "delattr", "getattr_static", "object", "spy", "assertHasAttr"}
     | {"__getattribute__", "__getattr__", "__setattr__", "__delattr__"}
 )
+_PATCHING_CALLS = frozenset({"patch", "object", "setattr", "spy"})
 _BY_NAME_CALLS = frozenset({"attrgetter", "methodcaller"})
 
 
@@ -91,6 +92,15 @@ def named_owner(module: Module, name: ast.AST) -> ast.expr | None:
         case ast.Compare(left=left, ops=[ast.In() | ast.NotIn()], comparators=[namespace]) if left is name:
             return _namespace_owner(namespace)
     return None
+
+
+def patches_of(module: Module, name: str) -> Iterator[ast.Call]:
+    """The calls that replace or watch something of that name, given as a string: `patch("a.name")`."""
+    for string, value in module.strings_spelling(name):
+        calls = (parent for _, parent in module.ancestry(string) if isinstance(parent, ast.Call))
+        call = next(calls, None) if value.rpartition(".")[2] == name else None
+        if call and last_name(call) in _PATCHING_CALLS:
+            yield call
 
 
 def _namespace_owner(namespace: ast.expr) -> ast.expr | None:
