@@ -32,11 +32,11 @@ from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 
 HELD = "held for a choice"
 KINDS = ("function", "class", "parameter", "method", "attribute", "variable")
-NOT_DRAWN = {"tests", "test", "end_to_end_tests", "migrations", "docs"}
+NOT_DRAWN = {"tests", "test", "test_app", "example", "migrations", "docs", "scripts", "tools"}
 NOT_DRAWN |= {"setup.py", "noxfile.py", "conftest.py", "tests.py"}
 OPTIONS = {
-    "django-invitations": ["--ds=test_settings", "--ignore=tests/allauth"],
-    "openapi-python-client": ["tests"],
+    "bump-my-version": ["--ignore=tests/test_click_config.py"],  # It opens a socket.
+    "django-waffle": ["--ds=test_settings", "waffle"],
 }
 Files = dict[str, bytes | None]
 Request = tuple[Path, str, dict]

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from g6.code.meta_programming.refactor.move_module.destination import Relocation
 from g6.code.meta_programming.semantics.collection import is_collected_file
 from g6.code.meta_programming.semantics.exposure.definitions import Definition, loading_facts
+from g6.code.meta_programming.semantics.exposure.exposures import Exposure
 from g6.code.meta_programming.semantics.exposure.flow import Flow
+from g6.code.meta_programming.semantics.exposure.mentions import instances_of_class, mentions_of
 from g6.code.meta_programming.semantics.exposure.readers import Readers
 from g6.code.meta_programming.semantics.exposure.spellings import matches_path
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -107,8 +109,18 @@ def _registered_by_module(inference: Inference, move: Relocation, module: Module
     readers = Readers(inference, "module")
     for node in (node for node in module.source.tree.body if isinstance(node, Definition)):
         exposures = list(readers.decorators(module, node))
-        exposures += readers.bases(Class(module, node)) if isinstance(node, ast.ClassDef) else ()
+        if isinstance(node, ast.ClassDef):
+            exposures += readers.bases(Class(module, node))
+            exposures += _stored_with_its_module(readers, Class(module, node))
         yield from (use for exposure in exposures if (use := exposure.as_use(move.old_name)).doubt)
+
+
+def _stored_with_its_module(readers: Readers, cls: Class) -> Iterator[Exposure]:
+    """Pickled data names the module of each object's class."""
+    inference = readers.inference
+    if any(map(inference.project.is_python, inference.project.paths_spelling("pickle"))):
+        instances = instances_of_class(inference, cls, mentions_of(inference, cls.node))
+        yield from (exposure for exposure in readers.handovers(instances) if exposure.fact)
 
 
 def _module_attributes(inference: Inference, move: Relocation) -> Iterator[Use]:

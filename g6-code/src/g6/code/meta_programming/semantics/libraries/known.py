@@ -67,7 +67,11 @@ _STANDARD = (
     LibraryFact(
         "pickle",
         calls=("pickle.dump", "pickle.dumps"),
-        contracts={"fields": "a key in stored data", "name": "a name in stored data"},
+        contracts={
+            "fields": "a key in stored data",
+            "name": "a name in stored data",
+            "module": "a name in stored data",
+        },
     ),
     LibraryFact("JSON", calls=("json.dump", "json.dumps"), contracts={"fields": "a JSON key"}),
     LibraryFact(
@@ -142,6 +146,38 @@ _PYDANTIC = (
     ),
 )
 
+_DJANGO_MODEL = LibraryFact(
+    "a Django model",
+    bases=("django.db.models.Model", "django.db.models.base.Model"),
+    uses=r"a?(save|delete|refresh_from_db)|save_base|check|(full_)?clean|clean_fields|from_db|pk|objects|Meta"
+    r"|get_(absolute_url|constraints|deferred_fields|\w+_display|(next|previous)_\w+)|natural_key|DoesNotExist"
+    r"|validate_(constraints|unique)|(date|unique)_error_message|serializable_value|prepare_database_save"
+    r"|MultipleObjectsReturned|_(meta|state|(default|base)_manager|do_(insert|update)|save_(table|parents))",
+    contracts={
+        "fields": "a database column, so the project then needs a migration (`manage.py makemigrations`)",
+        "name": "a table's, a permission's and a default template's name, so the project then needs a "
+        "migration (`manage.py makemigrations`)",
+    },
+    reads=("attributes",),
+    cases=("same", "lower"),
+    affixes=_words(
+        "{}_id {}_set {}_ptr {}_ptr_id get_{}_display get_*_by_{} clean_{} validate_{} "
+        "add_{} change_{} delete_{} view_{} {}_list {}_detail {}_form"
+    ),
+    reserved={r".*__.*|.*_|pk": "a field may not be `pk`, hold `__` or end in `_`"},
+    field_lists=_words(
+        "ordering unique_together index_together get_latest_by order_with_respect_to fields exclude "
+        "Index UniqueConstraint"
+    ),
+    queries=("objects", "_default_manager", "_base_manager"),
+    methods=_giving("instance", "get first last create latest earliest")
+    | _giving("pair", "get_or_create update_or_create")
+    | _giving(
+        "query",
+        "all none filter exclude order_by reverse distinct annotate alias select_related "
+        "prefetch_related select_for_update only defer using",
+    ),
+)
 _DJANGO = (
     LibraryFact(
         "Django",
@@ -161,33 +197,12 @@ _DJANGO = (
         },
         history=("*/migrations/*.py",),
     ),
-    LibraryFact(
-        "a Django model",
+    _DJANGO_MODEL,
+    replace(
+        _DJANGO_MODEL,
+        name="a Django app's model",
         bases=("django.*.models.*Model", "django.*.models.Abstract*", "django.*.models.*Mixin"),
-        contracts={
-            "fields": "a database column, so the project then needs a migration (`manage.py makemigrations`)",
-            "name": "a table's, a permission's and a default template's name, so the project then needs a "
-            "migration (`manage.py makemigrations`)",
-        },
-        reads=("attributes",),
-        cases=("same", "lower"),
-        affixes=_words(
-            "{}_id {}_set {}_ptr {}_ptr_id get_{}_display get_*_by_{} clean_{} validate_{} "
-            "add_{} change_{} delete_{} view_{} {}_list {}_detail {}_form"
-        ),
-        reserved={r".*__.*|.*_|pk": "a field may not be `pk`, hold `__` or end in `_`"},
-        field_lists=_words(
-            "ordering unique_together index_together get_latest_by order_with_respect_to fields exclude "
-            "Index UniqueConstraint"
-        ),
-        queries=("objects", "_default_manager", "_base_manager"),
-        methods=_giving("instance", "get first last create latest earliest")
-        | _giving("pair", "get_or_create update_or_create")
-        | _giving(
-            "query",
-            "all none filter exclude order_by reverse distinct annotate alias select_related "
-            "prefetch_related select_for_update only defer using",
-        ),
+        uses=None,
     ),
     replace(
         _ENUM,
