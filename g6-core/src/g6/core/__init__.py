@@ -2,6 +2,7 @@
 
 from g6.core.kernel.blocks import Block, BlockInput, Component
 from g6.core.kernel.calls import Call
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.codes import Code
 from g6.core.kernel.contracts import EFFECTS, Effect, ParamContract
 from g6.core.kernel.extras import require
@@ -11,7 +12,7 @@ from g6.core.kernel.ops import Case, Op, op
 from g6.core.kernel.parameters import FieldProblem
 from g6.core.kernel.policy import Policy
 from g6.core.kernel.registry import get_registry
-from g6.core.kernel.results import G6Error, Refusal, Result, WarningCard
+from g6.core.kernel.results import G6Error, Refusal, Result
 from g6.core.kernel.traits import precondition
 
 __all__ = [

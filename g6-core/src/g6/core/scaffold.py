@@ -1,5 +1,5 @@
 """Writes a new plugin distribution from a template."""
 
-from g6.core.authoring.scaffold import PluginTemplate
+from g6.core.kernel.templates import PluginTemplate
 
 __all__ = ["PluginTemplate"]

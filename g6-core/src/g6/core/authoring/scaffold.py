@@ -3,7 +3,6 @@
 import keyword
 import re
 import sys
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from g6.core.kernel import codes, plugins
 from g6.core.kernel.files import staged_directory
 from g6.core.kernel.results import Refusal
 from g6.core.kernel.suggest import did_you_mean
+from g6.core.kernel.templates import PluginTemplate
 
 _PYPROJECT = """\
 [build-system]
@@ -45,15 +45,6 @@ pip install -e ".[test]"
 pytest
 ```
 """
-
-
-@dataclass(frozen=True)
-class PluginTemplate:
-    kind: str
-    folder: Path
-    """Holds `plugin.py`, other modules and `test_*.py`. `sample_name` is replaced, in any case style."""
-    requires: str
-    """The distribution that a plugin of this kind depends on."""
 
 
 _BLOCK = PluginTemplate("block", Path(__file__).with_name("plugin_template"), "g6-core")

@@ -12,8 +12,9 @@ from typing import Any
 from g6.core.faces.tokens import most_tokens
 from g6.core.faces.wire import sendable
 from g6.core.kernel import codes
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.registry import get_registry
-from g6.core.kernel.results import Refusal, Result, WarningCard
+from g6.core.kernel.results import Refusal, Result
 
 MOST_TOKENS = 8000
 """No page of a brief reply is longer."""

@@ -9,11 +9,12 @@ from g6.core.faces import brief, discovery
 from g6.core.kernel import codes, plugins
 from g6.core.kernel.blocks import Block, Component, checked_name
 from g6.core.kernel.calls import Call
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.contracts import Cost, Effect, Maturity
 from g6.core.kernel.models import Output, Params
 from g6.core.kernel.ops import Op, op
 from g6.core.kernel.registry import get_registry
-from g6.core.kernel.results import Refusal, Result, WarningCard
+from g6.core.kernel.results import Refusal, Result
 
 
 class CatalogReply(Output):

@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict
 
 from g6.core.kernel import codes, ledger
 from g6.core.kernel.calls import Call
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.contracts import ParamContract
 from g6.core.kernel.models import Output
 from g6.core.kernel.ops import Op
 from g6.core.kernel.preconditions import enforce
-from g6.core.kernel.results import G6Error, Refusal, Result, WarningCard, reply_fields
+from g6.core.kernel.results import G6Error, Refusal, Result, reply_fields
 from g6.core.kernel.suggest import did_you_mean
 
 

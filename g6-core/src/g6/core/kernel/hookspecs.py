@@ -10,9 +10,9 @@ import pluggy
 if TYPE_CHECKING:
     import click
 
-    from g6.core.authoring.scaffold import PluginTemplate
     from g6.core.kernel.blocks import Component
     from g6.core.kernel.ops import Op
+    from g6.core.kernel.templates import PluginTemplate
 
 hookspec = pluggy.HookspecMarker("g6")
 hookimpl = pluggy.HookimplMarker("g6")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, Strict
 
 from g6.core.kernel import codes
-from g6.core.kernel.results import WarningCard
+from g6.core.kernel.cards import WarningCard
 
 
 def _without_null_byte(path: Path) -> Path:

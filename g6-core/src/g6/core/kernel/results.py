@@ -2,29 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.codes import WRONG_CALL
-
-if TYPE_CHECKING:
-    from g6.core.kernel.models import Output
+from g6.core.kernel.models import Output
 
 CompletionState = Literal["qualified-draft", "blocked-escalated"]
 RESERVED_KEYS = frozenset({"completion_state", "warning_card"})
-
-
-@dataclass(frozen=True)
-class WarningCard:
-    code: str
-    message: str
-    next: str | None = None
-    """What to do about it, where there is something."""
-
-    def to_dict(self) -> dict[str, str]:
-        card = {"code": str(self.code), "message": self.message}
-        return card | {"next": self.next} if self.next else card
 
 
 class G6Error(Exception):
@@ -60,7 +47,7 @@ class Result:
     fields: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, output: "Output") -> Self:
+    def of(cls, output: Output) -> Self:
         return cls("qualified-draft", output.card(), reply_fields(output))
 
     @classmethod

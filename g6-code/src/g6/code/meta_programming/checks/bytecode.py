@@ -45,18 +45,18 @@ class _Frame:
         return frozenset(name for operation, _, name in instructions(self.code) if operation == "STORE_NAME")
 
 
-class Verdict(NamedTuple):
+class BytecodeComparison(NamedTuple):
     difference: str | None  # the first that the rename does not explain
     renamed_a_global: bool = False
 
 
-def compare_bytecode(before: CodeType, after: CodeType, renaming: Renaming) -> Verdict:
+def compare_bytecode(before: CodeType, after: CodeType, renaming: Renaming) -> BytecodeComparison:
     comparison = _Comparison(renaming)
     try:
         comparison.run(before, after)
     except _Differs as difference:
-        return Verdict(str(difference))
-    return Verdict(
+        return BytecodeComparison(str(difference))
+    return BytecodeComparison(
         None, any(owner == _MODULE and was != now for (owner, was), now in comparison.became.items())
     )
 

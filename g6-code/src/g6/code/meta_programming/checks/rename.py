@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from typing import NamedTuple
 
-from g6.code.meta_programming.checks.bytecode import Verdict, compare_bytecode
+from g6.code.meta_programming.checks.bytecode import BytecodeComparison, compare_bytecode
 from g6.code.meta_programming.checks.failure import failed_check
 from g6.code.meta_programming.checks.plain_code import compile_plainly
 from g6.code.meta_programming.checks.rename_tree import tree_difference
@@ -69,7 +69,7 @@ def check_rename(
 
 
 def _compiled_difference(before: Source, after: Source, edited: set[int], renaming: Renaming) -> str | None:
-    def compare(lines: list[int]) -> Verdict:
+    def compare(lines: list[int]) -> BytecodeComparison:
         old_code, new_code = (compile_plainly(version, lines, renaming) for version in (before, after))
         return compare_bytecode(old_code, new_code, renaming)
 

@@ -12,8 +12,8 @@ from g6.code.meta_programming.semantics.inference.signatures import (
     without_unfit_overloads,
 )
 from g6.code.meta_programming.semantics.inference.values import ClassObject, Function, Instance, Value
-from g6.code.meta_programming.semantics.search.target import search
 from g6.code.meta_programming.semantics.search.uses import Findings, Use
+from g6.code.meta_programming.semantics.symbols.target import search
 from g6.code.meta_programming.syntax.source import normalize
 from g6.core import Refusal
 

@@ -10,9 +10,10 @@ from g6.core.faces.catalog import plugin_tools
 from g6.core.faces.terminal import finish, json_option, print_table, printable
 from g6.core.kernel import codes, plugins
 from g6.core.kernel.blocks import Block
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.policy import Policy
 from g6.core.kernel.registry import get_registry
-from g6.core.kernel.results import Refusal, Result, WarningCard
+from g6.core.kernel.results import Refusal, Result
 from g6.core.kernel.suggest import did_you_mean
 
 

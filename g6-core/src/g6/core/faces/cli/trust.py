@@ -7,9 +7,10 @@ import click
 
 from g6.core.faces.terminal import finish, json_option, print_table, printable
 from g6.core.kernel import codes
+from g6.core.kernel.cards import WarningCard
 from g6.core.kernel.files import write_atomically
 from g6.core.kernel.registry import get_registry
-from g6.core.kernel.results import Refusal, Result, WarningCard
+from g6.core.kernel.results import Refusal, Result
 from g6.core.kernel.suggest import did_you_mean
 from g6.core.kernel.trust import Trust
 

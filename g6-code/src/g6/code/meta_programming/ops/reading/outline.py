@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from g6.code.meta_programming.ops.reading.exports import read_exports
-from g6.code.meta_programming.ops.reading.ops import Analysis, Class, Function, Import
+from g6.code.meta_programming.ops.reading.replies import Analysis, Class, Function, Import
 from g6.code.meta_programming.syntax.scopes import Scope, analyze_scopes
 from g6.code.meta_programming.syntax.scopes.walk import parameters
 from g6.code.meta_programming.syntax.source import Source, within_limits

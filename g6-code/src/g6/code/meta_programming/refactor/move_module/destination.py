@@ -5,11 +5,13 @@ import posixpath
 import sys
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.semantics.clashes import invalid_name
 from g6.code.meta_programming.semantics.exports import has_name
 from g6.code.meta_programming.workspace.files import PYTHON_SUFFIXES
+from g6.code.meta_programming.workspace.index import imports_in
 from g6.code.meta_programming.workspace.layout import Layout, folders_above, join, stem_of
 from g6.code.meta_programming.workspace.progress import current_call
 from g6.code.meta_programming.workspace.snapshot import Snapshot
@@ -33,7 +35,7 @@ class Relocation:
     @property
     def old_dotted(self) -> str:
         layout = self.project.layout
-        base = layout.import_root(self.old)
+        base = _import_root(self.project, layout, self.old)
         return ".".join(
             [*(() if base else layout.root_package), *self.old.removeprefix(base).strip("/").split("/")]
         )
@@ -90,12 +92,27 @@ class Relocation:
             or not f"{stem}/".startswith(f"{base}/" if base else "")
             or self._is_source_folder(stem, base)
         ):
-            base = self.layout.import_root(stem)
+            base = _import_root(self.project, self.layout, stem)
         prefix = self.layout.root_package if not base else ()
         return ".".join([*prefix, *filter(None, stem.removeprefix(base).split("/"))])
 
     def _is_source_folder(self, stem: str, base: str) -> bool:
         return stem.startswith(f"{join(base, 'src')}/") and not self.layout.is_package(join(base, "src"))
+
+
+def _import_root(project: Snapshot, layout: Layout, stem: str) -> str:
+    """A folder with no `__init__.py` is part of the dotted name if the project imports through it."""
+    base = layout.import_root(stem)
+    while base and _is_imported_through(project, base, stem.removeprefix(f"{base}/").partition("/")[0]):
+        base = posixpath.dirname(base)
+    return base
+
+
+def _is_imported_through(project: Snapshot, folder: str, inner: str) -> bool:
+    names = (posixpath.basename(folder), inner)
+    paths = project.paths_containing([".".join(names)], project.python)
+    imports = (each for path in paths for each in project.blobs[path].fact(imports_in))
+    return names[0] != "src" and any(not each.level and names in pairwise(each.names) for each in imports)
 
 
 def plan_relocation(project: Snapshot, given: str, new: str) -> Relocation:
@@ -135,7 +152,7 @@ def _destination(project: Snapshot, old: str, new: str) -> str:
     for length in range(len(names) - 1, 0, -1):
         if (package := layout.resolve(f"{old}.py", ".".join(names[:length]))) is not None:
             return join(package, *names[length:])
-    return join(layout.import_root(old), *names)
+    return join(_import_root(project, layout, old), *names)
 
 
 def _refuse_bad_place(relocation: Relocation) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure
-from g6.code.meta_programming.semantics.exposure.forms import ANY_CASE
 from g6.code.meta_programming.semantics.exposure.mentions import mentions_of
+from g6.code.meta_programming.semantics.forms import ANY_CASE
 from g6.code.meta_programming.semantics.inference.expected import expected_values
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (

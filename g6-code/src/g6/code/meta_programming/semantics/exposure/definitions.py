@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_exposures, add_spellings
 from g6.code.meta_programming.semantics.exposure.flow import Flow
-from g6.code.meta_programming.semantics.exposure.forms import ANY_CASE, CASES, Forms
 from g6.code.meta_programming.semantics.exposure.mentions import Mention
 from g6.code.meta_programming.semantics.exposure.readers import Readers
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings, matches_path
+from g6.code.meta_programming.semantics.forms import ANY_CASE, CASES, Forms
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
     Class,

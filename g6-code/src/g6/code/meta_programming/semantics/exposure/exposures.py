@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
-from g6.code.meta_programming.semantics.exposure.forms import EXACT, Forms
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings
+from g6.code.meta_programming.semantics.forms import EXACT, Forms
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.libraries.facts import LibraryFact
 from g6.code.meta_programming.semantics.search.uses import Findings, Use, place

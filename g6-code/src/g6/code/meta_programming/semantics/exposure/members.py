@@ -13,11 +13,11 @@ from g6.code.meta_programming.semantics.exposure.definitions import (
     is_unused,
 )
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_exposures, add_spellings
-from g6.code.meta_programming.semantics.exposure.forms import ANY_CASE, ANY_FORM, EXACT
 from g6.code.meta_programming.semantics.exposure.mentions import instances_of_class, mentions_of
 from g6.code.meta_programming.semantics.exposure.parameters import outside_source
 from g6.code.meta_programming.semantics.exposure.readers import Readers
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings
+from g6.code.meta_programming.semantics.forms import ANY_CASE, ANY_FORM, EXACT
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class
 from g6.code.meta_programming.semantics.search.family import Family

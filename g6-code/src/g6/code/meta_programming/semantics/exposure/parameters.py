@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_exposures, add_spellings
-from g6.code.meta_programming.semantics.exposure.forms import ANY_CASE, Forms
 from g6.code.meta_programming.semantics.exposure.mentions import mentions_as_value, mentions_of
 from g6.code.meta_programming.semantics.exposure.readers import Readers
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings
+from g6.code.meta_programming.semantics.forms import ANY_CASE, Forms
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class, Function, Instance
 from g6.code.meta_programming.semantics.search.callees import keyword_parameter

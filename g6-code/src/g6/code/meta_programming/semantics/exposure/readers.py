@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure
 from g6.code.meta_programming.semantics.exposure.flow import Fate, Flow
-from g6.code.meta_programming.semantics.exposure.forms import ANY_CASE, ANY_FORM, Forms
 from g6.code.meta_programming.semantics.exposure.mentions import Mention, calls_given
+from g6.code.meta_programming.semantics.forms import ANY_CASE, ANY_FORM, Forms
 from g6.code.meta_programming.semantics.inference.calls import TRANSPARENT_DECORATORS
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.origins import called

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from g6.code.meta_programming.semantics.doubts import Choice
-from g6.code.meta_programming.semantics.exposure.forms import CASES, Forms, Match, words_of
+from g6.code.meta_programming.semantics.forms import CASES, Forms, Match, words_of
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
     Class,

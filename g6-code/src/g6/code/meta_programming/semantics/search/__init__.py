@@ -1,1 +1,1 @@
-"""Finds every use of one symbol in a project, and says which of them are not certain."""
+"""Searches for one sort of use each, such as attributes, callees or strings, with its doubts."""

@@ -24,7 +24,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     just,
     union,
 )
-from g6.code.meta_programming.semantics.search.uses import Verdict, combined
+from g6.code.meta_programming.semantics.search.uses import Whose, combined
 from g6.code.meta_programming.syntax.scopes import Binding
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
 
@@ -61,7 +61,7 @@ class Callees:
         self.name = name
         self.is_ours = is_ours
 
-    def verdict(self, module: Module, call: ast.Call) -> Verdict:
+    def verdict(self, module: Module, call: ast.Call) -> Whose:
         takers = self.takers(module, call)
         return combined(map(self._judge, takers)) if takers else "other"
 
@@ -99,7 +99,7 @@ class Callees:
         hooks = classes.attribute(Super(cls), "__init_subclass__") | union(metaclasses)
         return union(self.takers_of(hook) for hook in hooks)
 
-    def _judge(self, taker: Value) -> Verdict:
+    def _judge(self, taker: Value) -> Whose:
         if self.is_ours(taker):
             return "ours"
         return "unknown" if isinstance(taker, Unknown) else "other"

@@ -20,7 +20,7 @@ from g6.code.meta_programming.semantics.inference.values import (
 from g6.code.meta_programming.semantics.search.installed import Installed
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.substitutes import lenders, substitutions
-from g6.code.meta_programming.semantics.search.uses import Verdict, combined, judged
+from g6.code.meta_programming.semantics.search.uses import Whose, combined, judged
 from g6.code.meta_programming.syntax import standard
 from g6.code.meta_programming.syntax.scopes import mangle
 from g6.code.meta_programming.workspace.modules import Module, decorator_names, last_name, string_value
@@ -86,7 +86,7 @@ class Family:
             found for other in below + self.subclasses.joining(cls) for found in self._definers_above(other)
         }
 
-    def judge(self, owner: Value) -> Verdict:
+    def judge(self, owner: Value) -> Whose:
         match owner:
             case Instance(cls, exact) | ClassObject(cls, exact):
                 return self._judge_class(cls, exact)
@@ -115,7 +115,7 @@ class Family:
                 return "other" if standard.is_standard(dotted) or "." not in dotted or is_class else "unknown"
         return "unknown"
 
-    def _judge_class(self, cls: Class, exact: bool) -> Verdict:
+    def _judge_class(self, cls: Class, exact: bool) -> Whose:
         outside = self.ancestry(cls).outside
         if not self._definers_above(cls) and any(
             self.libraries.claim(b, self.key) == "defines" for b in outside

@@ -4,8 +4,8 @@ import ast
 from dataclasses import replace
 
 from g6.code.meta_programming.semantics.doubts import Choice
-from g6.code.meta_programming.semantics.exposure.forms import words_of
 from g6.code.meta_programming.semantics.fixtures import fixtures_for, is_filled_by_a_fixture
+from g6.code.meta_programming.semantics.forms import words_of
 from g6.code.meta_programming.semantics.search.uses import Use, place
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
 from g6.code.meta_programming.workspace.snapshot import Snapshot

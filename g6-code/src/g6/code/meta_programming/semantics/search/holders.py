@@ -16,7 +16,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     Value,
 )
 from g6.code.meta_programming.semantics.search.receivers import REFLECTIVE_CALLS
-from g6.code.meta_programming.semantics.search.uses import Verdict
+from g6.code.meta_programming.semantics.search.uses import Whose
 from g6.code.meta_programming.syntax.scopes import Occurrence
 from g6.code.meta_programming.syntax.standard import is_standard
 from g6.code.meta_programming.workspace.layout import folders_above, stem_of
@@ -73,11 +73,11 @@ class Holders:
             for word in words
         )
 
-    def judge_surely(self, owner: Value) -> Verdict:
+    def judge_surely(self, owner: Value) -> Whose:
         """As `judge`, without the search for modules that are passed around."""
         return self.judge(owner) if isinstance(owner, ModuleObject) else "other"
 
-    def judge(self, owner: Value) -> Verdict:
+    def judge(self, owner: Value) -> Whose:
         match owner:
             case ModuleObject(stem):
                 modules = self.project.modules_of(stem)

@@ -11,8 +11,8 @@ from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.scopes import Occurrence
 from g6.code.meta_programming.workspace.modules import Module
 
-Verdict = Literal["ours", "other", "unknown"]
-Judge = Callable[[Value], Verdict]
+Whose = Literal["ours", "other", "unknown"]
+Judge = Callable[[Value], Whose]
 """Says whether an object's attribute of the searched name is the symbol."""
 
 
@@ -79,12 +79,12 @@ class Findings:
         self.clash_finders += other.clash_finders
 
 
-def combined(verdicts: Iterable[Verdict]) -> Verdict:
+def combined(verdicts: Iterable[Whose]) -> Whose:
     distinct = set(verdicts)
     return distinct.pop() if len(distinct) == 1 else "unknown"
 
 
-def judged(judge: Judge, values: Values) -> Verdict:
+def judged(judge: Judge, values: Values) -> Whose:
     return combined(map(judge, values or [Unknown()]))
 
 

@@ -10,7 +10,6 @@ from g6.code.meta_programming.semantics.search import expectations
 from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.family import Family
-from g6.code.meta_programming.semantics.search.keywords import KeywordSearch, is_wrapped
 from g6.code.meta_programming.semantics.search.receivers import named_owner, patches_of
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.uses import (
@@ -19,6 +18,7 @@ from g6.code.meta_programming.semantics.search.uses import (
     place,
     warning,
 )
+from g6.code.meta_programming.semantics.symbols.keywords import KeywordSearch, is_wrapped
 from g6.code.meta_programming.syntax.scopes import Binding, mangle
 from g6.code.meta_programming.syntax.scopes.walk import parameters
 from g6.code.meta_programming.workspace.modules import (

@@ -20,7 +20,7 @@ from g6.code.meta_programming.semantics.search.uses import (
     place,
     string_uses,
 )
-from g6.code.meta_programming.semantics.search.variables import find_global
+from g6.code.meta_programming.semantics.symbols.variables import find_global
 from g6.code.meta_programming.syntax.scopes import Binding
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
 from g6.code.meta_programming.workspace.snapshot import Snapshot

@@ -20,7 +20,6 @@ from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.descriptors import descriptor_warnings
 from g6.code.meta_programming.semantics.search.dispatch import computed_name_warnings
 from g6.code.meta_programming.semantics.search.family import Family, definers_in, listed_names
-from g6.code.meta_programming.semantics.search.fields import add_field_keywords
 from g6.code.meta_programming.semantics.search.grouping import with_suggestion
 from g6.code.meta_programming.semantics.search.outside_callers import (
     add_outside_callers,
@@ -32,12 +31,13 @@ from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.uses import (
     Findings,
     Use,
-    Verdict,
+    Whose,
     doubted_strings,
     place,
     string_uses,
 )
-from g6.code.meta_programming.semantics.search.variables import add_fixed_names
+from g6.code.meta_programming.semantics.symbols.fields import add_field_keywords
+from g6.code.meta_programming.semantics.symbols.variables import add_fixed_names
 from g6.code.meta_programming.syntax.scopes import mangle
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
 
@@ -193,6 +193,6 @@ def _clash(family: Family, findings: Findings, new: str) -> str | None:
     return None
 
 
-def _is_member(family: Family, owner: Value) -> Verdict:
+def _is_member(family: Family, owner: Value) -> Whose:
     ancestors = family.ancestry(owner.cls).order if isinstance(owner, Instance | ClassObject) else ()
     return "other" if family.members.isdisjoint(ancestors) else "ours"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure
-from g6.code.meta_programming.semantics.exposure.forms import CASES
+from g6.code.meta_programming.semantics.forms import CASES
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
     Class,
@@ -17,8 +17,8 @@ from g6.code.meta_programming.semantics.inference.values import (
 )
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.family import Family, listed_names
-from g6.code.meta_programming.semantics.search.keywords import KeywordSearch
 from g6.code.meta_programming.semantics.search.uses import Findings, Use, identifier_use
+from g6.code.meta_programming.semantics.symbols.keywords import KeywordSearch
 
 
 def add_field_keywords(inference: Inference, findings: Findings, family: Family) -> list[Exposure]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_spellings
-from g6.code.meta_programming.semantics.exposure.forms import EXACT
 from g6.code.meta_programming.semantics.exposure.parameters import unpacked_data
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings
+from g6.code.meta_programming.semantics.forms import EXACT
 from g6.code.meta_programming.semantics.inference.calls import TRANSPARENT_DECORATORS
 from g6.code.meta_programming.semantics.inference.values import (
     Class,

@@ -22,7 +22,7 @@ from g6.code.meta_programming.semantics.search.callees import Callees, keyword_p
 from g6.code.meta_programming.semantics.search.family import definers_in
 from g6.code.meta_programming.semantics.search.holders import home_of, keeps_its_name, source_of
 from g6.code.meta_programming.semantics.search.uses import Findings
-from g6.code.meta_programming.semantics.search.variables import find_global, find_local
+from g6.code.meta_programming.semantics.symbols.variables import find_global, find_local
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
 from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
 from g6.core import Refusal
@@ -72,8 +72,8 @@ def search(inference: Inference, module: Module, name: str, line: int | None, co
 
 # Each kind's search is imported when it is needed, since start-up is much of a command's time.
 def _search_member(inference: Inference, member: Member, name: str) -> Findings:
-    from g6.code.meta_programming.semantics.search.injection import find_fixture
-    from g6.code.meta_programming.semantics.search.members import find_member
+    from g6.code.meta_programming.semantics.symbols.injection import find_fixture
+    from g6.code.meta_programming.semantics.symbols.members import find_member
 
     binding = member.cls.scope.bindings.get(member.key)
     if binding and (fixture := _fixture(binding)):
@@ -84,14 +84,14 @@ def _search_member(inference: Inference, member: Member, name: str) -> Findings:
 def _search_variable(inference: Inference, variable: Variable, name: str) -> Findings:
     module, binding = variable.module, variable.binding
     if binding.definitions[0].role == "parameter":
-        from g6.code.meta_programming.semantics.search.injection import find_test_parameter
-        from g6.code.meta_programming.semantics.search.parameters import find_parameter
+        from g6.code.meta_programming.semantics.symbols.injection import find_test_parameter
+        from g6.code.meta_programming.semantics.symbols.parameters import find_parameter
 
         return find_test_parameter(inference, module, binding) or find_parameter(inference, module, binding)
     if binding.scope.kind != "module":
         return find_local(inference, module, binding)
     if fixture := _fixture(binding):
-        from g6.code.meta_programming.semantics.search.injection import find_fixture
+        from g6.code.meta_programming.semantics.symbols.injection import find_fixture
 
         return find_fixture(inference, (module, fixture), name)
     return find_global(inference, module, name)
