@@ -9,6 +9,7 @@ from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_
 from g6.code.meta_programming.semantics.exposure.flow import Flow
 from g6.code.meta_programming.semantics.exposure.mentions import Mention
 from g6.code.meta_programming.semantics.exposure.readers import Readers
+from g6.code.meta_programming.semantics.exposure.settings import setting_exposures
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings, matches_path
 from g6.code.meta_programming.semantics.forms import ANY_CASE, CASES, Forms
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -66,6 +67,7 @@ def add_own_name(inference: Inference, findings: Findings, module: Module, bindi
         found for node in definitions for found in definition_exposures(inference, module, node, certain)
     ]
     loaded = list(_loaded_by_name(inference, module, binding, findings)) if is_global else []
+    loaded += setting_exposures(inference, module, name) if is_global and not definitions else ()
     lookups = {lookup for exposure in exposures if exposure.fact for lookup in exposure.fact.name_lookups}
     findings.uses += _looked_up(inference, name, lookups) if lookups else []
     add_exposures(inference, findings, name, [*exposures, *loaded], as_attribute=bool(loaded))

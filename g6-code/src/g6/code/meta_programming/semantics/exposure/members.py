@@ -16,6 +16,7 @@ from g6.code.meta_programming.semantics.exposure.exposures import Exposure, add_
 from g6.code.meta_programming.semantics.exposure.mentions import instances_of_class, mentions_of
 from g6.code.meta_programming.semantics.exposure.parameters import outside_source
 from g6.code.meta_programming.semantics.exposure.readers import Readers
+from g6.code.meta_programming.semantics.exposure.settings import setting_exposures
 from g6.code.meta_programming.semantics.exposure.spellings import Spellings
 from g6.code.meta_programming.semantics.forms import ANY_CASE, ANY_FORM, EXACT
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -52,6 +53,7 @@ def add_member_exposures(findings: Findings, family: Family, unpacked: list[Expo
                 exposures += definition_exposures(inference, cls.module, node, certain)
         if (statement := family.declaration(cls)) is not None:
             exposures += _of_field(family, cls, statement)
+            exposures += setting_exposures(inference, cls.module, name, cls.name)
             findings.clash_finders.append(partial(_changes_meaning, family, cls, statement))
     if family.is_data():
         findings.uses += _mirrors(family)
@@ -131,10 +133,13 @@ def _of_handovers(family: Family, is_unread: bool) -> Iterator[Exposure]:
     """Any class's attribute can be read by a library that is given the class or an instance."""
     inference = family.inference
     readers = Readers(inference, "fields" if family.is_data() else "attributes", attribute=family.name)
-    for cls in family.sorted_members():
+    members = family.sorted_members()
+    # A subclass that is handed over shows the data that it inherits.
+    heirs = [heir for cls in members if family.declaration(cls) for heir in family.subclasses.below(cls)]
+    for cls in dict.fromkeys([*members, *heirs]):
         paths = _may_reach_a_library(inference.project, cls)
         mentions = list(mentions_of(inference, cls.node, paths))
-        is_offered = family.key in cls.scope.bindings and not family.name.startswith("_")
+        is_offered = (cls in heirs or family.key in cls.scope.bindings) and not family.name.startswith("_")
         found = list(readers.handovers(mentions, is_registered=is_offered))
         found += readers.handovers(instances_of_class(inference, cls, mentions) if paths else ())
         yield from found

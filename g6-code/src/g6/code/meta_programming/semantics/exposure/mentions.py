@@ -82,6 +82,22 @@ def reads_of(module: Module, definition: ast.AST) -> list[Mention]:
     return [(module, use.node) for use in uses if use.role == "load"]
 
 
+def with_aliases(mentions: Iterable[Mention]) -> Iterator[Mention]:
+    """Each mention, and the reads of a variable that is set to it or a parameter that defaults to it."""
+    for module, node in mentions:
+        yield module, node
+        match module.parent(node):
+            case ast.Assign(targets=[ast.Name() as variable]):
+                yield from reads_of(module, variable)
+            case ast.arguments() as given:
+                positional = reversed([*given.posonlyargs, *given.args])
+                pairs = [
+                    *zip(positional, reversed(given.defaults), strict=False),
+                    *zip(given.kwonlyargs, given.kw_defaults, strict=True),
+                ]
+                yield from (read for name, value in pairs if value is node for read in reads_of(module, name))
+
+
 def calls_given(module: Module, mention: ast.AST, is_wrappable: bool) -> Iterator[tuple[ast.expr, ast.AST]]:
     """The call that has it as an argument, or the decorators of a function that returns or is typed by it.
 

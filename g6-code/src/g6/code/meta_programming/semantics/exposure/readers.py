@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from g6.code.meta_programming.semantics.exposure.exposures import Exposure
 from g6.code.meta_programming.semantics.exposure.flow import Fate, Flow
-from g6.code.meta_programming.semantics.exposure.mentions import Mention, calls_given
+from g6.code.meta_programming.semantics.exposure.mentions import Mention, calls_given, with_aliases
 from g6.code.meta_programming.semantics.forms import ANY_CASE, ANY_FORM, Forms
 from g6.code.meta_programming.semantics.inference.calls import TRANSPARENT_DECORATORS
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -76,7 +76,7 @@ class Readers:
 
     def handovers(self, mentions: Iterable[Mention], is_registered: bool = False) -> Iterator[Exposure]:
         """What `is_registered` is a library's to show outside; a mere callback or instance is not."""
-        for module, mention in mentions:
+        for module, mention in dict.fromkeys(with_aliases(mentions)):
             for call, argument in calls_given(module, mention, self.named in ("name", "parameters")):
                 exposure = Exposure(module, call, f"It is handed to `{ast.unparse(called(call))[:60]}`")
                 origins = self.inference.origins.of_callee(module, called(call))

@@ -72,6 +72,8 @@ class LibraryFact:
 
     loads: Mapping[str, str] = field(default_factory=dict)
     """Paths of modules that it finds by place, each with a regular expression of the globals it reads."""
+    constant_loaders: tuple[str, ...] = ()
+    """Names of the methods that copy the upper-case names of a class or a module, as `from_object` does."""
     history: tuple[str, ...] = ()
     """Paths of files that record past names, and so must keep them: migrations."""
 

@@ -323,7 +323,12 @@ _WEB = (
         reads=("name", "parameters"),
         named_by=(0, "name"),
     ),
-    LibraryFact("Flask's settings", calls=("flask.*.from_object",), contracts={"fields": "a setting's name"}),
+    LibraryFact(
+        "Flask's settings",
+        calls=("flask.*.from_object",),
+        contracts={"fields": "a setting's name"},
+        constant_loaders=_words("from_object from_pyfile from_envvar config_from_object"),
+    ),
     LibraryFact("Flask's JSON", calls=_in("flask", "jsonify dumps"), contracts={"fields": "a JSON key"}),
     LibraryFact("a Flask call", calls=_in("flask", "url_for"), passes_keywords=True),
     LibraryFact("FastAPI", calls=("fastapi.*", "starlette.*")),

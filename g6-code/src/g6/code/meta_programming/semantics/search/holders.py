@@ -15,7 +15,7 @@ from g6.code.meta_programming.semantics.inference.values import (
     Unknown,
     Value,
 )
-from g6.code.meta_programming.semantics.search.receivers import REFLECTIVE_CALLS
+from g6.code.meta_programming.semantics.search.receivers import REFLECTIVE_CALLS, computed_lookups
 from g6.code.meta_programming.semantics.search.uses import Whose
 from g6.code.meta_programming.syntax.scopes import Occurrence
 from g6.code.meta_programming.syntax.standard import is_standard
@@ -97,12 +97,27 @@ class Holders:
     @cached_property
     def are_passed_around(self) -> bool:
         """Whether a module that holds the symbol is used as a value, and so could be any unknown object."""
+        stems, words, modules = self._importers
+        return any(self._passes_on(module, word, stems) for module in modules for word in words)
+
+    @cached_property
+    def are_looked_into(self) -> bool:
+        """Whether some code asks a module that holds the symbol for a name that it does not spell."""
+        return any(
+            isinstance(value, ModuleObject) and self.judge(value) == "ours"
+            for module in self._importers[2]
+            for _, owner in computed_lookups(module)
+            for value in self.inference.infer(module, owner)
+        )
+
+    @cached_property
+    def _importers(self) -> tuple[set[str], set[str], list[Module]]:
+        """The holders' stems and names, and the modules that may import one."""
         stems = {stem_of(module.path) for module in self._all() if module.host is module}
         words = {posixpath.basename(stem) or self.project.root.name for stem in stems}
         either = "|".join(map(re.escape, sorted(words)))
         mention = rf"""import\s[^\n(]*(?:\((?:#.*|[^)#])*)?\b(?:{either})\b|\.(?:{either})["']"""
-        modules = self.project.modules_matching(mention, *words)
-        return any(self._passes_on(module, word, stems) for module in modules for word in words)
+        return stems, words, self.project.modules_matching(mention, *words)
 
     def _all(self) -> list[Module]:
         """The holders that spell the name, those that they get it through, and the packages of its homes."""

@@ -18,19 +18,20 @@ class Subclasses:
     def joining(self, cls: Class) -> list[Class]:
         """The descendants of a class that have more than one base."""
         if cls not in self._joiners:
-            ancestry = self.inference.classes.ancestry
-            self._joiners[cls] = [
-                candidate
-                for path, name in sorted(self._candidates(cls.name))
-                for module in self.inference.project.modules([path])
-                for node in module.find(ast.ClassDef, name)
-                if node.name == name and cls in ancestry(candidate := Class(module, node)).lineage
-            ]
+            self._joiners[cls] = self.below(cls, only_joiners=True)
         return self._joiners[cls]
+
+    def below(self, cls: Class, *, only_joiners: bool = False) -> list[Class]:
+        project, ancestry = self.inference.project, self.inference.classes.ancestry
+        heirs = project.classes.classes_below(cls.name)
+        places = {(heir.path, heir.name) for heir in heirs if heir.has_several_bases or not only_joiners}
+        return [
+            candidate
+            for path, name in sorted(places)
+            for module in project.modules([path])
+            for node in module.find(ast.ClassDef, name)
+            if node.name == name and cls in ancestry(candidate := Class(module, node)).lineage
+        ]
 
     def names_below(self, name: str) -> set[str]:
         return self.inference.project.classes.names_below(name)
-
-    def _candidates(self, name: str) -> set[tuple[str, str]]:
-        below = self.inference.project.classes.classes_below(name)
-        return {(heir.path, heir.name) for heir in below if heir.has_several_bases}

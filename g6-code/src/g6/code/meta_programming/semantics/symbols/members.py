@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from g6.code.meta_programming.semantics.exposure.members import add_member_exposures
 from g6.code.meta_programming.semantics.inference.expressions import Inference
@@ -101,10 +101,11 @@ def _add_reflection(inference: Inference, findings: Findings, family: Family) ->
         inference.classes.has_fields(cls) or inference.classes.is_enum(cls) or family.ancestry(cls).libraries
         for cls in family.members
     )
+    is_looked_into = cache(partial(_is_looked_into, family))
     for module in family.modules:
         loose = list(strings.loose_strings(module, name, keys=_is_dumped(family, module)))
-        if loose and any(_reflects(family, reader) for reader in {module, *homes}):
-            doubt = "Attributes are looked up by name here or in the class, and this may be such a name."
+        if loose and (any(_reflects(family, reader) for reader in {module, *homes}) or is_looked_into()):
+            doubt = "Its attributes are looked up by name, and this may be such a name."
             findings.uses += [use for string in loose for use in doubted_strings(module, string, name, doubt)]
         for string, value in module.strings_spelling(name):
             if re.search(rf"\{{{re.escape(name)}[}}:!.\[]", value) and _is_dumped(family, module):
@@ -124,6 +125,20 @@ def _add_reflection(inference: Inference, findings: Findings, family: Family) ->
                 findings.remarks.append(
                     Use(module, module.extent(lookup), "dynamic_lookup", lookup, "warning")
                 )
+
+
+def _is_looked_into(family: Family) -> bool:
+    """Whether some code asks an object that has the attribute for a name that it does not spell."""
+    inference, project = family.inference, family.inference.project
+    naming = {path for cls in family.members for path in project.paths_spelling(cls.name)}
+    paths = project.paths_containing(["getattr"], sorted(filter(project.is_python, naming)))
+    return any(
+        family.judge(value) == "ours"
+        for module in project.modules(paths)
+        for lookup, owner in computed_lookups(module)
+        if last_name(lookup) == "getattr"
+        for value in inference.infer(module, owner)
+    )
 
 
 def _shown_fields(inference: Inference, module: Module, name: str) -> Iterator[Use]:

@@ -191,7 +191,7 @@ def _may_be_looked_up(holders: Holders, module: Module, string: ast.Constant) ->
         return True
     if module in holders.homes and _is_list_of_globals(module, string):
         return True
-    return any(computed_lookups(module)) and holders.are_passed_around
+    return (any(computed_lookups(module)) and holders.are_passed_around) or holders.are_looked_into
 
 
 def _reads_any_global(module: Module) -> bool:
