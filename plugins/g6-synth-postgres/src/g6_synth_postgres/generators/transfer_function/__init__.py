@@ -46,7 +46,7 @@ class TransferFunction(PostgresGenerator):
         rules: Rules = {
             "business": material.business(rng)["business"],
             "site": rng.choice(["warehouse", "depot", "storeroom", "site"]),
-            "item": rng.choice(["part", "product", "article", "material"]),
+            "item": rng.choice(["part", "product", "component", "material"]),
             "function": rng.choice(["transfer_stock", "move_stock", "relocate"]),
             "log": rng.choice(["stock_moves", "transfers", "movement_log"]),
             "returns": rng.choice(["source", "target"]),
