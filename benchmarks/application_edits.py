@@ -32,12 +32,7 @@ from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 
 HELD = "held for a choice"
 KINDS = ("function", "class", "parameter", "method", "attribute", "variable")
-NOT_DRAWN = {"tests", "test", "test_app", "example", "migrations", "docs", "scripts", "tools"}
-NOT_DRAWN |= {"setup.py", "noxfile.py", "conftest.py", "tests.py"}
-OPTIONS = {
-    "bump-my-version": ["--ignore=tests/test_click_config.py"],  # It opens a socket.
-    "django-waffle": ["--ds=test_settings", "waffle"],
-}
+NOT_DRAWN = {"tests", "test", "migrations", "docs", "setup.py", "runtests.py", "conftest.py", "tests.py"}
 Files = dict[str, bytes | None]
 Request = tuple[Path, str, dict]
 
@@ -93,7 +88,7 @@ def run_tests(python: str, root: Path, files: Files, options: list[str]) -> str:
             (copy / path).unlink() if data is None else (copy / path).write_bytes(data)
         command = [python, "-m", "pytest", "-q", "-papplication_plugin", "-oaddopts=", "--tb=no", "-Wignore"]
         env = os.environ | {"PYTHONPATH": os.pathsep.join(["src", ".", str(Path(__file__).resolve().parent)])}
-        command += ["--assert=plain", *OPTIONS.get(root.name, []), *options]
+        command += ["--assert=plain", *options]
         done = subprocess.run(command, cwd=copy, env=env, capture_output=True, text=True, check=False)
         return (done.stdout + done.stderr)[-4000:]
 
