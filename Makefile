@@ -10,13 +10,21 @@ COMPILE := $(BIN)/python -m compileall -q $(addsuffix /src,$(MEMBERS) $(PLUGINS)
 SUITE := --numprocesses auto --dist loadfile --ignore tests/installs --ignore tests/stacks
 NODE_MODULES := $(if $(shell command -v npm),tests/node/node_modules)
 
-.PHONY: run test test-slow test-installs test-versions test-stacks lint bench docs
+.PHONY: run test test-quick test-slow test-installs test-versions test-stacks lint bench docs
 
 run: .venv/for-run
 	@$(if $(ARGS),$(BIN)/g6 $(ARGS),$(BIN)/python examples/refactor_over_mcp.py)
 
 test: .venv/for-test $(NODE_MODULES)
 	$(BIN)/pytest $(SUITE) -m "not slow"
+
+# Each member's main job, for a first answer while you work.
+QUICK := tests/core/test_ops.py tests/code/rename tests/code/project/test_ops.py tests/code/restructuring/test_cases.py \
+	tests/code/synthesizer/test_examples_check.py tests/navigator/test_check.py tests/navigator/test_scripts.py \
+	tests/synth/test_selfcheck.py tests/test_public_surface.py
+
+test-quick: .venv/for-test
+	$(BIN)/pytest $(SUITE) -m "not slow" $(QUICK)
 
 test-slow: .venv/for-test $(NODE_MODULES)
 	$(BIN)/pytest $(SUITE) -m slow

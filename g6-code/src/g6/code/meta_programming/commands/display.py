@@ -70,7 +70,7 @@ def show_undecided(reply: dict[str, Any]) -> None:
         if len(uses) > 1:
             note(f"{group}:")
         for use in uses:
-            likely = f"; likely {use['suggestion']}" if use["suggestion"] else ""
+            likely = f" Likely: {use['suggestion']}." if use["suggestion"] else ""
             note(f"{'  ' * (len(uses) > 1)}{use['id']}  {use['text']}  ({use['reason']}{likely})")
     if groups:
         note("Decide with --uncertain rename|skip, or by use, group or file with --choose ID=rename|skip.")

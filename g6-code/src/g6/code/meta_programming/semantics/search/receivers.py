@@ -38,7 +38,7 @@ def attribute_uses(inference: Inference, module: Module, name: str, key: str, ju
             doubt = (
                 f"`{written}` may be this or something else."
                 if is_mixed
-                else f"What `{written}` is, is not known."
+                else f"G6 can't tell what `{written}` is."
             )
             group = group_of(inference.project, module, subject)
             yield from (use.doubted(doubt, cause="unknown_object", group=group) for use in uses)

@@ -106,7 +106,7 @@ class KeywordSearch:
         elif Unknown() in takers and (
             last_name(call) in self.called_as or self._may_be_aliased(module, call)
         ):
-            yield self._of_unknown_callee(use, call, f"What `{written}` is, is not known.")
+            yield self._of_unknown_callee(use, call, f"G6 can't tell what `{written}` is.")
         elif opaque and any(isinstance(taker, Function) and taker.node.args.kwarg for taker in takers):
             yield use.doubted(f"`{written}` keeps its keywords, and may unpack them into the call.")
 
