@@ -1,7 +1,7 @@
 """The form of one entry in the table of library facts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 Named = Literal["name", "fields", "attributes", "parameters", "module"]
@@ -21,6 +21,7 @@ class LibraryFact:
 
     name: str
     """Unique, and shown in replies: "a Django model"."""
+    _: KW_ONLY
     bases: tuple[str, ...] = ()
     """Patterns of the base classes and metaclasses that it describes."""
     calls: tuple[str, ...] = ()
