@@ -118,9 +118,9 @@ class Callees:
                 if node in seen or node.args.kwarg is None:  # It would not accept the keyword.
                     return frozenset()
                 onward = [self.takers(module, call, seen | {node}) for call in forwarding_calls(module, node)]
-                if onward and not self._takes_it_out(module, node):
-                    return union(onward)
-                return just(Function(module, node)) | union(onward)
+                keeps_it = not onward or self._takes_it_out(module, node)
+                own = just(Function(module, node)) if keeps_it else NOTHING
+                return own | union(onward) | frozenset(self._overrides_taking_it(module, node))
             case Function(module, node):
                 return just(Function(module, node))
             case Container():
@@ -143,6 +143,25 @@ class Callees:
         classes = (cls for cls in self._classes_spelling_it if cls != base and base in ancestry(cls).order)
         found = union(map(self._constructors, classes))
         return frozenset(f for f in found if isinstance(f, Function) and keyword_parameter(f.node, self.name))
+
+    def _overrides_taking_it(self, module: Module, method: FunctionNode | ast.Lambda) -> Iterator[Function]:
+        """A subclass may name the parameter that its base only passes on."""
+        holder = module.parent(method)
+        if (
+            isinstance(method, ast.Lambda)
+            or not isinstance(holder, ast.ClassDef)
+            or method.name.endswith("__")
+        ):
+            return
+        for cls in self._classes_spelling_it:
+            for node in cls.node.body:
+                if (
+                    isinstance(node, FunctionNode)
+                    and node.name == method.name
+                    and keyword_parameter(node, self.name)
+                    and Class(module, holder) in self.inference.classes.ancestry(cls).order
+                ):
+                    yield Function(cls.module, node)
 
     @cached_property
     def _classes_spelling_it(self) -> list[Class]:

@@ -121,9 +121,15 @@ class Family:
             self.libraries.claim(b, self.key) == "defines" for b in outside
         ):
             return "other"
-        return combined(
+        whose = combined(
             "ours" if found in self.members else "other" for found in self.reached(cls, exact=exact)
         )
+        return "unknown" if whose == "other" and not exact and self._has_a_proxy else whose
+
+    @cached_property
+    def _has_a_proxy(self) -> bool:
+        """A class with `__getattr__` may be given wherever the class that it wraps is declared."""
+        return any(self.inference.classes.binds(cls, "__getattr__") for cls in self.members)
 
     def _definers_above(self, cls: Class) -> set[Class]:
         lineage = self.ancestry(cls).lineage

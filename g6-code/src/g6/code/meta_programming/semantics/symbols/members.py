@@ -10,6 +10,7 @@ from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import (
     Class,
     ClassObject,
+    Function,
     Instance,
     Super,
     Unknown,
@@ -17,6 +18,7 @@ from g6.code.meta_programming.semantics.inference.values import (
 )
 from g6.code.meta_programming.semantics.search import expectations, strings
 from g6.code.meta_programming.semantics.search.bindings import add_binding
+from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.descriptors import descriptor_warnings
 from g6.code.meta_programming.semantics.search.dispatch import computed_name_warnings
 from g6.code.meta_programming.semantics.search.family import Family, definers_in, listed_names
@@ -33,6 +35,7 @@ from g6.code.meta_programming.semantics.search.uses import (
     Use,
     Whose,
     doubted_strings,
+    identifier_use,
     place,
     string_uses,
 )
@@ -112,6 +115,7 @@ def _add_reflection(inference: Inference, findings: Findings, family: Family) ->
                 findings.uses += doubted_strings(
                     module, string, name, "An object's attributes may fill this in."
                 )
+        findings.uses += _keywords_set_as_attributes(family, module)
         findings.uses += expectations.expectation_uses(inference.project, module, name, certain)
         if has_repr:
             findings.uses += _shown_fields(inference, module, name)
@@ -125,6 +129,30 @@ def _add_reflection(inference: Inference, findings: Findings, family: Family) ->
                 findings.remarks.append(
                     Use(module, module.extent(lookup), "dynamic_lookup", lookup, "warning")
                 )
+
+
+def _keywords_set_as_attributes(family: Family, module: Module) -> Iterator[Use]:
+    """As in `make(size=2)`, where `make` does `setattr(thing, key, value)` with each of its `**kwargs`."""
+    inference, name = family.inference, family.name
+    for keyword in module.find(ast.keyword, name):
+        call = module.parent(keyword)
+        if keyword.arg != name or not isinstance(call, ast.Call):
+            continue
+        for taker in Callees(inference, name, lambda _: False).takers(module, call):
+            if (
+                isinstance(taker, Function)
+                and not keyword_parameter(taker.node, name)
+                and any(
+                    taker.module.function_around(lookup) is taker.node
+                    and any(
+                        _may_hold(family, value)
+                        for value in inference.infer(taker.module, owner) or [Unknown()]
+                    )
+                    for lookup, owner in computed_lookups(taker.module)
+                )
+            ):
+                doubt = f"`{ast.unparse(call.func)[:60]}` may use its keywords as attributes' names."
+                yield identifier_use(module, keyword, "keyword").doubted(doubt)
 
 
 def _is_looked_into(family: Family) -> bool:
