@@ -1,7 +1,7 @@
 """What `test_edit` costs, in runs of the project's own suite: a first call, and later ones.
 
-`tested_renames.py` says how to fetch the projects. G6 is already started, as a server is. The renames are seeded,
-and the medians are over those that reach the tests after the edit.
+`tested_renames.py` says how to fetch the projects. G6 is already started, as a server is. The medians are
+over the seeded renames that go through.
 """
 
 import argparse
