@@ -113,7 +113,11 @@ class Readers:
 
     def _by_fact(self, fact: LibraryFact, exposure: Exposure, site: ast.AST) -> Iterator[Exposure]:
         is_named = self._names_it(site, fact.named_by)
-        if self.named not in (*fact.reads, *fact.contracts) or (is_named and self.named == "name"):
+        # A table's own name ends its contract, but relationships still go by the class's.
+        is_replaced = (
+            is_named and self.named == "name" and not ("name" in fact.reads and "name" in fact.contracts)
+        )
+        if self.named not in (*fact.reads, *fact.contracts) or is_replaced:
             return
         contract = "" if is_named else fact.contracts.get(self.named, "")
         yield replace(exposure, forms=Forms.of(fact), contract=contract, fact=fact)
