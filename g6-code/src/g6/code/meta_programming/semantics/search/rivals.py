@@ -44,7 +44,13 @@ def stand_ins(family: Family, uses: list[Use]) -> Iterator[Use]:
         return
     doubt = "This may stand in for the real class, and then needs the same name."
     for rival in family.definers - family.members:
-        if (
+        if inference.classes.binds(rival, "__getattr__"):
+            # Under the old name it is silently bypassed, which a test of another class can't show.
+            reason = (
+                f"`{rival.name}` passes on what it lacks, so it may wrap the class and need the same name."
+            )
+            yield from (use.doubted(reason, cause="contract") for use in _definitions(family, rival))
+        elif (
             is_test_file(rival.module.path)
             and not family.ancestry(rival).outside
             and not _is_used(family, rival)
