@@ -190,7 +190,7 @@ def test_a_plugins_parts_and_world_are_composed_with_the_others(g6, tmp_path):
     assert json.loads(done.stdout)["discards"] == {}
     metas = [json.loads(path.read_text())["synth"] for path in tmp_path.glob("tasks/*/*/*/*/meta.json")]
     drawn = {key for meta in metas for key in meta["structure"]["chain"]}
-    assert {"odd_only", "flagged_void", "write_count"} <= drawn
+    assert {"odd_only", "flagged_void", "write_sum"} <= drawn
     assert any(meta["structure"]["world"] == "depot" for meta in metas)
 
 

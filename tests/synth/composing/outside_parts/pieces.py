@@ -10,5 +10,5 @@ def flagged_void(entries, registers):
     return [entry for entry in entries if entry["void"] == "no"]
 
 
-def write_count(rows, texts):
-    return Expected(outputs={"count.txt": lines_are([str(len(rows))])})
+def write_sum(rows, texts, column):
+    return Expected(outputs={"sum.txt": lines_are([str(sum(row[column] for row in rows))])})

@@ -38,18 +38,19 @@ class FlaggedVoid(Mess):
 
 
 @dataclass(frozen=True)
-class WriteCount(Delivery):
+class WriteSum(Delivery):
     verifier = pieces
+    column: str
 
     @classmethod
     def draw(cls, pick):
-        return cls()
+        return cls(pick.column("number"))
 
     def wordings(self, table, facts):
-        return [f"Write the number of {table.nouns} that are left to `count.txt`."]
+        return [f"Write the sum of `{self.column}` over the {table.nouns} that are left to `sum.txt`."]
 
     def outcome(self, rows):
-        return Outcome(writes={"count.txt": f"{len(rows)}\n"})
+        return Outcome(writes={"sum.txt": f"{sum(row[self.column] for row in rows)}\n"})
 
 
 @hookimpl
@@ -57,6 +58,6 @@ def g6_task_parts():
     return [
         OddOnly,
         FlaggedVoid,
-        WriteCount,
+        WriteSum,
         replace(OFFICE, name="depot", noun="shipment", folder="shipments"),
     ]
