@@ -144,10 +144,21 @@ def _of_handovers(family: Family, is_unread: bool) -> Iterator[Exposure]:
         found += readers.handovers(instances_of_class(inference, cls, mentions) if paths else ())
         yield from found
         is_outside = any(not is_test_file(exposure.module.path) for exposure in found)
+        is_outside = is_outside or (is_unread and is_offered and _is_returned_to_a_library(inference, cls))
         if is_unread and (is_outside or _is_named_by_a_string(inference, cls)):
             yield Exposure(
                 cls.module, cls.node, f"No code uses it, but other code is given `{cls.name}`", holds=True
             )
+
+
+def _is_returned_to_a_library(inference: Inference, cls: Class) -> bool:
+    """By a method of a class that extends one of a library's, which may be what calls that method."""
+    return any(
+        isinstance(module.parent(instance), ast.Return)
+        and (holder := module.class_around(instance))
+        and inference.classes.ancestry(Class(module, holder)).libraries
+        for module, instance in instances_of_class(inference, cls, mentions_of(inference, cls.node))
+    )
 
 
 def _may_reach_a_library(project: Snapshot, cls: Class) -> list[str]:
