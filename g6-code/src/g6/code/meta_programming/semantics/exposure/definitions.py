@@ -28,7 +28,7 @@ from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.scopes import Binding
 from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES, is_test_file
 from g6.code.meta_programming.workspace.layout import stem_of
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, decorator_names, last_name
 
 Definition = FunctionNode | ast.ClassDef
 _NAME_READ = re.compile(rb"name__")
@@ -46,7 +46,9 @@ def definition_exposures(
         if isinstance(use.node, ast.Name | ast.Attribute) and not use.module.is_quoted(use.node)
     ]
     yield from readers.decorators(module, node)
-    yield from readers.handovers(mentions)
+    # What is handed over of a property is its value, which knows nothing of the name.
+    if decorator_names(node).isdisjoint(("property", "cached_property", "setter")):
+        yield from readers.handovers(mentions)
     if isinstance(node, ast.ClassDef):
         yield from readers.bases(Class(module, node))
 
