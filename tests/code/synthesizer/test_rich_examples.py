@@ -173,6 +173,8 @@ def test_a_reference_with_no_answer_is_no_pass(reference, cause):
 def test_a_reference_that_nothing_uses_is_listed_as_not_run():
     reply = check(CLIP, {"function": "clip", "args": [1], "expected": 1}, reference=CLIP)
     assert (reply["passed"], "reference" in reply["not_run"]) == (True, True)
+    assert "reference was not used" in reply["message"]
+    assert "reference" not in check(CLIP, {"function": "clip", "args": [1], "expected": 1})["message"]
 
 
 def test_the_code_under_test_has_neither_the_reference_nor_its_answers():

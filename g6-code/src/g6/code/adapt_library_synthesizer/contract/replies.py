@@ -102,6 +102,8 @@ class CheckReport(Output):
         if not self.passed:
             return WarningCard(codes.UNCHECKED, codes.UNCHECKED.meaning, "Pass its files to `run_checks`.")
         found = " ".join(check.message for check in self.checks if check.status == "passed")
+        if any(check.name == "reference" and check.status == "not_run" for check in self.checks):
+            found += " The reference was not used: give an example no answer, or add a property with `run`."
         if self.largest_error:
             found += f" The largest error is {self.largest_error:.3g}."
         if self.changed_files:

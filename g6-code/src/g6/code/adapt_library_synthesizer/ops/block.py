@@ -277,7 +277,7 @@ class AdaptLibrarySynthesizerBlock(Block):
         cost="medium",
         maturity="stable",
         job="check and package a paper's code",
-        job_args="code_path, examples_path, name, destination",
+        job_args="code_path, examples_path, name, destination, imports?",
         keywords="installable pip own code without model api key provenance",
         example=cases.PACKAGE[0].args,
         cases=cases.PACKAGE,

@@ -59,7 +59,8 @@ def _uncertain_uses(project: Snapshot, proposal: Proposal, held: Held, page: Pag
         f"Uses of `{proposal.word}` that are uncertain: {len(held.undecided)}, first {first.id}. "
         f"{first.doubt.reason}",
         next='Read `uncertain`, then pass `uncertain="rename"`, `uncertain="skip"`, or a choice for each '
-        f'id or group, such as {{"{first.id}": "rename", "*": "skip"}}.',
+        f'id or group, such as {{"{first.id}": "rename", "*": "skip"}}. Where `editable` is false, '
+        "either choice only accepts the risk.",
         fields=Listing(**listing),
     )
 

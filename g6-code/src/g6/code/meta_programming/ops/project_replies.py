@@ -124,7 +124,8 @@ class ProjectEdit(Listing):
         return WarningCard(
             EDITED,
             " ".join(sentences + self.cautions()),
-            next="Read `left_alone`, pass `edit_id` to `apply_edit`, then run your tests.",
+            next="Pass `edit_id` to `apply_edit`, then run your tests. "
+            "A full reply (`brief=false`) lists all that is `left_alone`.",
         )
 
 
@@ -154,4 +155,9 @@ class UnusedNames(Output):
         counts = self.counts
         message = f"{counts['unused']} unused, {counts['exposed']} exposed and {counts['public']} public."
         unread = f" Not searched: {_many(counts['unparsed'], 'file')}." if counts["unparsed"] else ""
-        return WarningCard(READ, message + unread, "`delete_symbols` checks each again before it deletes it.")
+        return WarningCard(
+            READ,
+            message + unread,
+            "`delete_symbols` checks each again before it deletes it. A decorator, base class or string may "
+            "reach an exposed name; a full reply lists those.",
+        )

@@ -44,10 +44,9 @@ def propose_steps(project: Snapshot, steps: Sequence[Step]) -> Proposal:
         return _as_one(project, first if choices == first.assumed else _fold(project, steps, choices))
 
     proposals = first.proposals
+    subjects = {each.subject for each in proposals if each.subject}
     return Proposal(
-        subject=proposals[0].subject
-        if len({each.subject for each in proposals}) == 1
-        else f"{len(proposals)} steps",
+        subject=proposals[0].subject if len(subjects) == 1 else f"{len(proposals)} steps",
         summary="; ".join(each.summary for each in proposals),
         word=proposals[0].word,
         certain=proposals[0].certain,

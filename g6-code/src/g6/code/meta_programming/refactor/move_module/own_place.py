@@ -15,6 +15,7 @@ from g6.code.meta_programming.semantics.exposure.readers import Readers
 from g6.code.meta_programming.semantics.exposure.spellings import matches_path
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class, Function
+from g6.code.meta_programming.semantics.search.expectations import module_patterns
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.workspace.files import SETTINGS_SUFFIXES
@@ -39,6 +40,7 @@ def own_place_uses(inference: Inference, move: Relocation) -> Iterator[Use]:
         yield from _found_by_place(inference, move, module)
         yield from _registered_by_module(inference, move, module) if move.old != move.new else ()
     yield from _module_attributes(inference, move) if move.old != move.new else ()
+    yield from (use for use, _ in module_patterns(move.project, move.old_name) if move.old != move.new)
     yield from _configured_loggers(move) if names_a_logger else ()
 
 

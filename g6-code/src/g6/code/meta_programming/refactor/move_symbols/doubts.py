@@ -14,10 +14,11 @@ from g6.code.meta_programming.semantics.doubts import Choice
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.module_access import Access
 from g6.code.meta_programming.semantics.references import Target, find_references
+from g6.code.meta_programming.semantics.search.expectations import module_patterns
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.syntax.statements import has_lazy_annotations
-from g6.code.meta_programming.workspace.modules import last_name
+from g6.code.meta_programming.workspace.modules import last_name, whole_word
 
 _ABOUT_THE_MODULE = frozenset(
     {"__file__", "__name__", "__package__", "__spec__", "__doc__", "__path__", "globals"}
@@ -91,6 +92,13 @@ def reads_of_home(inference: Inference, plan: Plan) -> Iterator[Use]:
                 getattr(each, "node", None) in moved for each in owners
             ):
                 yield warning(module, node, f"This will name the module of {plan.target}.", "own_location")
+
+
+def expected_homes(plan: Plan) -> Iterator[Use]:
+    """A default `repr` names the class's module, and a test may match it."""
+    for use, pattern in module_patterns(plan.project, posixpath.basename(plan.old_home)):
+        if any(whole_word(name).search(pattern) for name in plan.names):
+            yield use
 
 
 def annotations_as_text(plan: Plan) -> Iterator[tuple[Use, bool]]:

@@ -118,6 +118,7 @@ class _Move:
             *doubts.patched_globals(plan, self.found_reads),
             *doubts.in_stubs(plan),
             *doubts.reads_of_home(inference, plan),
+            *doubts.expected_homes(plan),
             *doubts.lookups_by_name(inference, plan, leaving, self.found),
             *read_by_python(plan.source, plan.names),
         ]

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from g6.code.meta_programming.semantics.search.uses import Use, doubted_strings
+from g6.code.meta_programming.semantics.search.uses import Use, doubted_strings, warning
 from g6.code.meta_programming.syntax.lexing import Span
 from g6.code.meta_programming.workspace.doctests import Doctest
 from g6.code.meta_programming.workspace.files import is_test_file
@@ -39,6 +39,17 @@ def expectation_uses(
         ):
             doubt = "A test may expect this text from the symbol's own name, as in a `repr` or a message."
             yield from doubted_strings(module, string, name, doubt)
+
+
+def module_patterns(project: Snapshot, word: str) -> Iterator[tuple[Use, str]]:
+    """Regular expressions in tests that spell a module's dotted name, each with its text."""
+    escaped = re.compile(rf"\\\.{re.escape(word)}\b|\b{re.escape(word)}\\\.")
+    for module in project.modules(
+        filter(is_test_file, filter(project.is_python, project.paths_spelling(word)))
+    ):
+        for string, value in module.strings_spelling(word):
+            if escaped.search(value):
+                yield warning(module, string, "A test may expect the module's name in this pattern."), value
 
 
 def _is_written_out(project: Snapshot, expected: str, name: str) -> bool:
