@@ -37,7 +37,7 @@ def reply(params: TestEditParams, preview: Result, hearing: Hearing, comparison:
         fields["checks"] = [*fields["checks"], _TESTS_CHECK.model_dump(mode="json")]
         changed = counts["lines_run"] + counts["lines_not_run"]
         lines = f"{counts['lines_run']} of {changed} changed lines" if changed else "the edited modules"
-        rerun = f"Of the tests that the edit can affect, {counts['passed_after']} pass as before."
+        rerun = f"Affected tests that pass as before: {counts['passed_after']}."
         code, said = EDIT_TESTED, f"{rerun} They ran {lines}."
     else:
         lack = "No test reaches the edit" if evidence.verdict == "not_reached" else "No test ran"
