@@ -160,12 +160,11 @@ def test_a_snapshot_with_an_edit_is_another_and_writes_nothing(tmp_path):
     assert read_project(tmp_path) == files
 
 
-def test_files_are_found_by_any_spelling(tmp_path):
+def test_files_of_any_kind_and_size_are_searched(tmp_path):
     files = {"a.html": "{{ x.apiUrl }}", "b.csv": "API-URL", "Dockerfile": "ENV API_URL", "c.py": "api = url"}
     files["big.json"] = " " * 3_999_998 + "api_url"
     with open_snapshot(write_project(tmp_path, files), Call()) as project:
         assert project.paths_containing(["apiUrl", "api_url"]) == ["a.html", "big.json"]
-        assert project.paths_resembling("api_url") == ["Dockerfile", "a.html", "b.csv", "big.json"]
 
 
 @pytest.mark.parametrize(

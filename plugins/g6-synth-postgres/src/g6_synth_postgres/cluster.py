@@ -67,7 +67,7 @@ class Cluster:
             cursor.execute(f"CREATE DATABASE {_DATABASE} OWNER {_ACCOUNT} TEMPLATE template0")
 
     def end_queries(self) -> None:
-        """Ends the account's busy sessions. It could lift a time-out or catch a cancel, but not this."""
+        """Terminates the account's busy sessions, since an agent can lift a time-out or catch a cancel."""
         with suppress(Refusal), session(self._superuser) as cursor:  # A dead server has none.
             cursor.execute(_END_QUERIES, [_DATABASE])
 

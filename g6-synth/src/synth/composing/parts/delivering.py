@@ -13,6 +13,7 @@ from synth.composing.picking import Picker, require
 from synth.composing.tables import PATH, Rows, Table, grouped
 from synth.composing.worlds.formats import delimited
 from synth.composing.worlds.world import Facts
+from synth.services.filesystem.material import as_lines
 from synth.tree import folder_of, name_of
 
 _FOLDERS = ("", "reports/", "out/", "review/results/")
@@ -26,10 +27,6 @@ class _Delivery(Delivery):
 
 def _new_path(pick: Picker, extension: str) -> str:
     return f"{pick.one(_FOLDERS)}{pick.one(_STEMS)}.{extension}"
-
-
-def _lines(lines: Sequence[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
 
 
 @dataclass(frozen=True)
@@ -77,7 +74,7 @@ class WriteCsv(_Listing):
 
     def variants(self, rows: Rows) -> Mapping[str, Outcome]:
         lines = [",".join(f'"{cell}"' for cell in cells) for cells in [self.columns, *self.cells(rows)]]
-        return {"every field quoted": Outcome(writes={self.path: _lines(lines)})}
+        return {"every field quoted": Outcome(writes={self.path: as_lines(lines)})}
 
 
 @dataclass(frozen=True)
@@ -102,7 +99,7 @@ class WriteLines(_Listing):
 
     def outcome(self, rows: Rows) -> Outcome:
         lines = [self.separator.join(map(str, cells)) for cells in self.cells(rows)]
-        return Outcome(writes={self.path: self.files().get(self.path, "") + _lines(lines)})
+        return Outcome(writes={self.path: self.files().get(self.path, "") + as_lines(lines)})
 
 
 class AppendLines(WriteLines):
@@ -177,7 +174,7 @@ class WriteIndexes(_Delivery):
     def outcome(self, rows: Rows, backwards: bool = False) -> Outcome:
         return Outcome(
             writes={
-                f"{self.folder}/{value}.txt": _lines(
+                f"{self.folder}/{value}.txt": as_lines(
                     sorted((row[self.column] for row in run), reverse=backwards)
                 )
                 for value, run in grouped(rows, self.category).items()
@@ -217,7 +214,7 @@ class WriteTotals(_Delivery):
             f"sum: {sum(row[self.column] for row in rows)}",
             f"members: {members}",
         ]
-        return Outcome(writes={self.path: _lines(lines)})
+        return Outcome(writes={self.path: as_lines(lines)})
 
 
 class _Refiling(_Delivery):

@@ -31,6 +31,6 @@ def check(db: Database, tables: Tables, rules: Rules) -> None:
     require_structure(db, wanted.values())
     db.require_rows(*(wanted[name] for name in tables))
     if result.name not in tables:
-        # The ids of a new table are free.
+        # The agent chooses a new table's ids, so they are not compared.
         names = [column.name for column in result.columns[1:]]
         db.require_result(f"`{result.name}`", result.name, names, result.rows)

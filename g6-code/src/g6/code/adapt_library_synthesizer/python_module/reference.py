@@ -45,9 +45,9 @@ def with_answers(child: Child) -> Oracle:
     return replace(oracle, answers=answers)
 
 
-def check_reference(child: Child, *, shrink: bool = True) -> CheckResult:
+def check_reference(child: Child) -> CheckResult:
     """Generated inputs. The examples that the reference answers have already passed."""
-    generated = compare_on_generated_inputs(child, shrink=shrink)
+    generated = compare_on_generated_inputs(child)
     if generated:
         agreed = f"It agrees with the reference on {generated.message}."
         return replace(generated, message=agreed) if generated.passed else generated

@@ -148,7 +148,11 @@ class Meanings:
         if owner.names or owner.module.startswith("!"):
             return direct
         files = self.project.layout.files(owner.module)
-        is_followed = name in self.words or is_builtin(name) or any(path in self.edited for path in files)
+        is_followed = (
+            name in self.words
+            or is_builtin(name)
+            or any(path in self.edited or path.endswith("__init__.py") for path in files)
+        )
         if direct not in seen and is_followed:
             for module in self.project.modules([path for path in files if not path.endswith(".pyi")][:1]):
                 if origin := self._global(module, name, seen | {direct}):
@@ -182,12 +186,14 @@ class Comparison:
         pieces[:] = [piece for piece in pieces if piece not in taken]
         return taken
 
-    def require_equal(self, old: list[Piece], new: list[Piece], check: Check = SAME_MEANING) -> None:
+    def require_equal(self, old: list[Piece], new: list[Piece]) -> None:
         for was, now in zip_longest(self.before.of_pieces(old), self.after.of_pieces(new)):
             if was is None or now is None or was[1] != now[1]:
                 piece = (was or now)[0]
                 change = "is gone" if now is None else "is new" if was is None else "is not as it should be"
-                raise failed_check(piece.module.source, check.check, f"{describe_node(piece.node)} {change}")
+                raise failed_check(
+                    piece.module.source, SAME_MEANING.check, f"{describe_node(piece.node)} {change}"
+                )
 
     def require_rest_equal(self) -> None:
         for path, old in self.old.items():

@@ -4,14 +4,13 @@ import ast
 import re
 from typing import Any
 
-from g6.code.meta_programming.checks.failure import failed_check
-from g6.code.meta_programming.checks.rename import RENAME_CHECKS
+from g6.code.meta_programming.checks.failure import COMMENTS_UNCHANGED, PARSES, failed_check
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.syntax.source import NotPython, Source
 
-_SHARED = ("parses_and_compiles", "comments_unchanged")
 MOVE_CHECKS = [
-    *(check for check in RENAME_CHECKS if check.check in _SHARED),
+    PARSES,
+    COMMENTS_UNCHANGED,
     Check(check="tree_is_the_move", catches="any change to the tree but imports and the module's own name"),
 ]
 
@@ -22,9 +21,9 @@ def check_move(before: Source, text: str, old: str, new: str) -> Source:
         after = before.edited(text)
         after.compile()
     except NotPython as error:
-        raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
+        raise failed_check(before, PARSES.check, f"{error.reason} on line {error.line}") from None
     if before.comments != after.comments:
-        raise failed_check(before, "comments_unchanged", "a comment changed")
+        raise failed_check(before, COMMENTS_UNCHANGED.check, "a comment changed")
     pending: list[tuple[Any, Any]] = [(before.tree, after.tree)]
     while pending:
         was, now = pending.pop()

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from g6.code.meta_programming.checks.bytecode import BytecodeComparison, compare_bytecode
-from g6.code.meta_programming.checks.failure import failed_check
+from g6.code.meta_programming.checks.failure import COMMENTS_UNCHANGED, PARSES, failed_check
 from g6.code.meta_programming.checks.plain_code import compile_plainly
 from g6.code.meta_programming.checks.rename_tree import tree_difference
 from g6.code.meta_programming.checks.reparse import reparse
@@ -16,9 +16,9 @@ from g6.code.meta_programming.syntax.source import NotPython, Source, normalize
 from g6.code.meta_programming.syntax.text_edits import TextEdit, apply_edits
 
 RENAME_CHECKS = [
-    Check(check="parses_and_compiles", catches="an edit that is no longer valid Python"),
+    PARSES,
     Check(check="tree_is_the_rename", catches="any change to the tree but the planned names, or one missed"),
-    Check(check="comments_unchanged", catches="a comment that was lost, added or reworded"),
+    COMMENTS_UNCHANGED,
     Check(
         check="bytecode_is_the_rename",
         catches="a variable split in two or merged with another, as Python's own compiler resolves names",
@@ -56,12 +56,12 @@ def check_rename(
         after.compile()
     except NotPython as error:
         before.compile()  # The fault may not be the edit's.
-        raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
+        raise failed_check(before, PARSES.check, f"{error.reason} on line {error.line}") from None
     fields = {(respelling.node, respelling.field) for respelling in respellings}
     if difference := tree_difference(before.tree, after.tree, fields, renaming):
         raise failed_check(before, "tree_is_the_rename", difference)
     if before.comments != after.comments:
-        raise failed_check(before, "comments_unchanged", "a comment changed")
+        raise failed_check(before, COMMENTS_UNCHANGED.check, "a comment changed")
     edited_lines = {before.position(edit.start)[0] for edit in edits}
     if difference := _compiled_difference(before, after, edited_lines, renaming):
         raise failed_check(before, "bytecode_is_the_rename", difference)

@@ -65,7 +65,7 @@ class Original:
             elif entry.is_dir():
                 (destination / path).mkdir()
             else:
-                shutil.copy2(entry, destination / path)  # With its time, its cached bytecode stays valid.
+                shutil.copy2(entry, destination / path)  # The same mtime keeps cached bytecode valid.
         for edit in edits:
             _apply(edit, destination / edit.root.relative_to(self.root))
 

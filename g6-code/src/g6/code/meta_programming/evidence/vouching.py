@@ -150,7 +150,7 @@ class _Runs:
 def _failure(run: SuiteRun, name: str | None, old_name: str) -> Verdict:
     if name in run.tests:
         return run.tests[name].model_copy(update={"name": old_name})
-    # What stopped it has another name, such as its file's.
+    # An error in collection is reported under the file's name, not the test's.
     errors = [test for test in run.tests.values() if test.outcome == "error"]
     errors.sort(key=lambda test: not old_name.startswith(test.name))
     cause = f"{run.problem}\n{run.output}" if run.problem else errors[0].message if errors else ""

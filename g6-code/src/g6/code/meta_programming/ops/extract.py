@@ -84,8 +84,8 @@ _LAST_SET = "def pick(ok):\n    if ok:\n        value = 1\n    return value\n"
 )
 def extract_function(params: ExtractParams) -> Extracted:
     """Move whole statements of a Python function into a new function, called where they were."""
+    from g6.code.meta_programming.checks.extract.extraction import EXTRACT_CHECKS
     from g6.code.meta_programming.ops.module import load_module
-    from g6.code.meta_programming.refactor.extract.checks.extraction import EXTRACT_CHECKS
     from g6.code.meta_programming.refactor.extract.steps import extract
 
     module = load_module(params)

@@ -88,12 +88,16 @@ def move_symbols(params: MoveSymbolsParams, project: Snapshot) -> Proposal:
     from g6.code.meta_programming.refactor.move_symbols.out_of_class import propose_freeing
     from g6.code.meta_programming.refactor.refusing import refusal
     from g6.code.meta_programming.semantics.exports import lists_in_all
-    from g6.code.meta_programming.semantics.module_access import is_package
+    from g6.code.meta_programming.semantics.module_access import is_package_init
 
     source, to = project.require_module(params.path), project.relative(params.to)
     names = list(dict.fromkeys(name.rpartition(".")[2] for name in params.names))
     methods = [name for name in params.names if "." in name]
-    how = ("alias" if is_package(source.path) else None) if params.keep_old == "exports" else params.keep_old
+    how = (
+        ("alias" if is_package_init(source.path) else None)
+        if params.keep_old == "exports"
+        else params.keep_old
+    )
     if (how and methods) or (how == "deprecated" and (params.into_class or "*" in names)):
         raise refusal(
             "nothing_to_keep",

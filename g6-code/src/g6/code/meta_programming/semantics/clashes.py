@@ -5,6 +5,7 @@ import keyword
 from types import ModuleType
 
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, Scope, Scopes, is_builtin, mangle
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.syntax.source import normalize
 from g6.code.meta_programming.syntax.star_imports import later_star_import
 
@@ -121,14 +122,10 @@ def _may_mean_something_else(scopes: Scopes, binding: Binding, key: str) -> str 
     return f"`{early.spelled}` on line {early.line} may be read before it is bound, and then means {other}."
 
 
-def _runs_later(found: Occurrence) -> bool:
-    return found.deferred or any(scope.kind in ("function", "lambda") for scope in found.scope.outward())
-
-
 def _unsure_read(scopes: Scopes, binding: Binding) -> Occurrence | None:
     bound_so_far = False
     for found in binding.occurrences:
-        if _runs_later(found):
+        if not runs_on_import(found):
             sure = binding.name in scopes.always_bound
         elif found.scope is scopes.module:
             sure = found.bound == "yes"
@@ -149,7 +146,7 @@ def _read_from_early_call(scopes: Scopes, binding: Binding) -> Occurrence | None
             break
         if reached is None or found.role != "load" or found.deferred:
             continue
-        if not _runs_later(found):
+        if runs_on_import(found):
             return reached
         outermost = list(found.scope.outward())[-2]
         early_reads.setdefault(outermost.name, reached)

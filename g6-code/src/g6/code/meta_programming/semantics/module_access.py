@@ -46,7 +46,7 @@ class Access:
 
     @property
     def may_replace(self) -> bool:
-        """A patch of `shop.requests.get` does not: it changes the object, for all that hold it."""
+        """Whether it may rebind the module's name. A patch of `shop.requests.get` changes the object."""
         goes_deeper = self.module.host.source.text.startswith(".", self.span.end)
         return self.way in ("write", "lookup") or (self.way == "dotted_string" and not goes_deeper)
 
@@ -81,8 +81,8 @@ def _spelling_of(project: Snapshot, stem: str) -> tuple[str, list[str]]:
     return word, sorted({*project.paths_spelling(word), *inside})
 
 
-def is_package(path: str) -> bool:
-    """A package's imports are its exports, whether or not it reads them."""
+def is_package_init(path: str) -> bool:
+    """Whether the file is an `__init__.py`, whose imports count as exports."""
     return posixpath.basename(path) == "__init__.py"
 
 

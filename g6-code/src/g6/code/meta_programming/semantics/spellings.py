@@ -1,11 +1,10 @@
 """The places that spell a name and are not its uses."""
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from g6.code.meta_programming.semantics.search.uses import Use
-from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.lexing import Span, is_inside
 from g6.code.meta_programming.workspace.modules import Module, whole_word
 from g6.code.meta_programming.workspace.snapshot import Snapshot
 
@@ -19,18 +18,13 @@ def other_spellings(project: Snapshot, word: str, uses: Iterable[Use]) -> Iterat
     for module in project.modules(project.paths_spelling(word)):
         spans = sorted(accounted.get(module.path, ()))
         for match in whole_word(word).finditer(module.source.text):
-            if not _inside(spans, match.start()):
+            if not is_inside(spans, match.start()):
                 yield Use(module, Span(*match.span()), _kind_at(project, module, match.start()))
 
 
 def _kind_at(project: Snapshot, module: Module, offset: int) -> str:
     if not project.is_python(module.path):
         return "text_file"
-    if _inside(module.source.lexemes.comments, offset):
+    if is_inside(module.source.lexemes.comments, offset):
         return "comment"
-    return "string" if _inside(module.source.lexemes.strings, offset) else "other_symbol"
-
-
-def _inside(spans: Sequence[Span], offset: int) -> bool:
-    index = bisect_right(spans, offset, key=lambda span: span.start)
-    return index > 0 and offset < spans[index - 1].end
+    return "string" if is_inside(module.source.lexemes.strings, offset) else "other_symbol"

@@ -14,7 +14,7 @@ from g6.code.meta_programming.semantics.effects import Effect, Effects
 from g6.code.meta_programming.semantics.exports import all_entries
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class
-from g6.code.meta_programming.semantics.module_access import is_package
+from g6.code.meta_programming.semantics.module_access import is_package_init
 from g6.code.meta_programming.semantics.references import Target, find_references
 from g6.code.meta_programming.syntax.statements import Definition, is_text
 from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES, is_test_file
@@ -90,7 +90,7 @@ class Names:
         if reasons := [*findings.obstacles, *(use.doubt.reason for use in findings.uncertain() if use.doubt)]:
             return "exposed", reasons[0]
         owner = candidate.name.partition(".")[0]
-        if not candidate.word.startswith("_") and (owner in self._exported or is_package(module.path)):
+        if not candidate.word.startswith("_") and (owner in self._exported or is_package_init(module.path)):
             return "public", f"`{owner}` is exported, so code outside the project may use it."
         return "unused", ""
 
@@ -102,7 +102,7 @@ class Names:
         for node in ast.walk(tree):
             if is_text(node) and ">>>" not in ast.dump(node):
                 docstrings.add(getattr(node, "value", None))
-            elif isinstance(node, ast.alias) and is_package(module.path):
+            elif isinstance(node, ast.alias) and is_package_init(module.path):
                 self._exported.add(node.name)
             elif (text := string_value(node)) and node not in entries and node not in docstrings:
                 self._texts |= dict.fromkeys(_WORD.findall(text), module.path)

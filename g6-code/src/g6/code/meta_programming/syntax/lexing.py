@@ -5,7 +5,7 @@ The text given here has already parsed, so nothing needs to handle malformed inp
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -109,3 +109,8 @@ class _Lexer:
             elif mark[0] in (")", "]", "}"):
                 brackets -= 1
         return position
+
+
+def is_inside(spans: Sequence[Span], offset: int) -> bool:
+    index = bisect_right(spans, offset, key=lambda span: span.start)
+    return index > 0 and offset < spans[index - 1].end

@@ -174,3 +174,8 @@ def has_lazy_annotations(source: Source) -> bool:
         each for each in source.tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__"
     )
     return any(alias.name == "annotations" for each in futures for alias in each.names)
+
+
+def identifiers_in(node: ast.AST) -> Iterator[str]:
+    for _, value in ast.iter_fields(node):
+        yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))

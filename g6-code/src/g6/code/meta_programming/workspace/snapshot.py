@@ -24,8 +24,6 @@ from g6.code.meta_programming.workspace.walking import Walk
 from g6.core import Refusal, codes
 from g6.core.suggest import did_you_mean
 
-_NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
-
 
 class Snapshot:
     """It never changes: `with_edit` gives another. Paths are relative to `root` and written with `/`."""
@@ -149,18 +147,6 @@ class Snapshot:
         among = list(self.blobs if paths is None else paths)
         found = {path for needle in shortest for path in self._paths_with(needle, among)}
         return [path for path in among if path in found]
-
-    def paths_resembling(self, name: str, paths: Iterable[str] | None = None) -> list[str]:
-        """As `paths_containing`, for a name in any case and style: `api_url`, `API-URL`, `apiUrl`."""
-        if not name.isascii():
-            return self.paths_where(lambda text: not text.isascii(), self.blobs if paths is None else paths)
-        parts = [part.lower().encode() for part in _NAME_PART.findall(name)] or [name.encode()]
-        longest, joined = max(parts, key=len), re.compile(rb"[-_. ]*".join(parts))
-
-        def resembles(text: bytes) -> object:
-            return longest in (lowered := text.lower()) and joined.search(lowered)
-
-        return self.paths_where(resembles, self.blobs if paths is None else paths)
 
     def paths_spelling(self, word: str) -> list[str]:
         """The files of every kind that may hold the identifier."""

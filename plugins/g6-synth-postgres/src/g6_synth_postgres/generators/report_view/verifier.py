@@ -2,10 +2,9 @@
 
 from decimal import ROUND_HALF_UP, Decimal
 
-from g6_synth_postgres.scripts.database import Database, Rejected
-from g6_synth_postgres.scripts.loading import insert_rows
-from g6_synth_postgres.scripts.structure import COLUMNS, require_structure
-from g6_synth_postgres.scripts.tables import Row, Rules, Tables, load_tables
+from g6_synth_postgres.scripts.database import Database
+from g6_synth_postgres.scripts.tables import Row, Rules, Tables
+from g6_synth_postgres.scripts.views import require_view
 
 
 def counts(event: Row, rules: Rules) -> bool:
@@ -51,16 +50,4 @@ def report(tables: Tables, rules: Rules) -> list[Row]:
 
 
 def check(db: Database, tables: Tables, rules: Rules) -> None:
-    view, expected = rules["view"], report(tables, rules)
-    require_structure(db, tables.values(), view=view)
-    db.require_rows(*tables.values())
-    columns, found = list(expected[0]), [name for name, *_ in db.fetch(COLUMNS, [view])]
-    if found != columns:
-        raise Rejected(f"`{view}` has the columns {found}, not {columns}")
-    db.require_result(f"`{view}`", view, columns, expected)
-    later = load_tables(rules["later"])
-    for name in reversed(later):
-        db.cursor.execute(f"DELETE FROM {name}")
-    for table in later.values():
-        insert_rows(db.cursor, table)
-    db.require_result(f"after the data has changed, `{view}`", view, columns, report(later, rules))
+    require_view(db, tables, rules, report)

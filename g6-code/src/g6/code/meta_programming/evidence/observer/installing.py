@@ -40,7 +40,7 @@ def _code_for(file: str) -> CodeType | None:
     gc.disable()  # A tree is many objects and no garbage, so collecting would double the time.
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Cached bytecode would give none.
+            warnings.simplefilter("ignore")  # An import from cached bytecode gives none either.
             tree = transformer.visit(compile(Path(file).read_bytes(), file, "exec", ast.PyCF_ONLY_AST, True))
             code: CodeType = compile(tree, file, "exec", dont_inherit=True)
     except (OSError, SyntaxError, ValueError, RecursionError):

@@ -9,6 +9,7 @@ from g6.code.meta_programming.evidence.codes import EDIT_BREAKS_TESTS, EDIT_TEST
 from g6.code.meta_programming.evidence.hearing import Hearing
 from g6.code.meta_programming.evidence.testbed import Testbed
 from g6.code.meta_programming.evidence.vouching import compare
+from g6.code.meta_programming.ops.project import root_is_a_folder
 from g6.code.meta_programming.ops.project_codes import UNCERTAIN_USES
 from g6.code.meta_programming.ops.testing.models import TestEditParams
 from g6.code.meta_programming.ops.testing.replying import reply
@@ -63,8 +64,7 @@ def _testbed(params: TestEditParams, call: Call) -> Testbed:
     root = call.policy.confine(Path(given))
     if params.root not in (None, root):
         raise Refusal(codes.INPUT_VALIDATION, "`root` and the `root` in `args` differ; give one of them.")
-    if not root.is_dir():
-        raise Refusal(codes.FILE_UNREADABLE, f"The project's root {root} is not a folder.")
+    root_is_a_folder(root)
     tests = sorted({normal_node_id(root, node_id) for node_id in params.tests})
     if missing := [node_id for node_id in tests if not is_in_project(root, node_id)]:
         message = f"{root} has no `{missing[0]}`."

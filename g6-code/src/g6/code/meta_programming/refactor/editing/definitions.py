@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable
 from g6.code.meta_programming.refactor.refusing import quoted, refusal
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.scopes import Occurrence
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.syntax.statements import first_line, is_text, stands_alone
 from g6.code.meta_programming.workspace.modules import Module, last_name
 from g6.core.suggest import did_you_mean
@@ -92,9 +93,3 @@ class TopLevel:
             )
         if all(map(self.is_frame, indexes)):
             raise refusal("not_bound", f"{path} only imports `{name}`.", "Give the file that defines it.")
-
-
-def runs_on_import(found: Occurrence) -> bool:
-    return not found.deferred and not any(
-        scope.kind in ("function", "lambda") for scope in found.scope.outward()
-    )

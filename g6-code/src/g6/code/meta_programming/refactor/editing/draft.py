@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from g6.code.meta_programming.checks.failure import failed_check
+from g6.code.meta_programming.checks.failure import PARSES, failed_check
 from g6.code.meta_programming.refactor.proposal import Changes, Rewrite
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.syntax.source import NotPython, Source
@@ -12,8 +12,6 @@ from g6.code.meta_programming.workspace.edit import Edit, FileEdit
 from g6.code.meta_programming.workspace.layout import Layout
 from g6.code.meta_programming.workspace.modules import Module, empty_module
 from g6.code.meta_programming.workspace.snapshot import Snapshot
-
-COMPILES = Check(check="compiles", catches="a file that is no longer valid Python")
 
 
 class Draft:
@@ -51,7 +49,7 @@ class Draft:
             try:
                 self._pending[path] = apply_edits(source.text, made)
             except ValueError:
-                raise failed_check(source, COMPILES.check, "two of its changes overlap") from None
+                raise failed_check(source, PARSES.check, "two of its changes overlap") from None
 
     def rewrites(self) -> list[Rewrite]:
         rewrites = []
@@ -68,11 +66,11 @@ class Draft:
             try:
                 rewrite.edited.compile()
             except NotPython as error:
-                raise failed_check(rewrite.edited, COMPILES.check, error.reason) from None
+                raise failed_check(rewrite.edited, PARSES.check, error.reason) from None
         after = self.snapshot()
         changes = Changes(
             rewrites,
-            [COMPILES, *checks],
+            [PARSES, *checks],
             imported_names=tuple(words),
             removed=frozenset(self.removed),
             layout=after.layout,
@@ -110,5 +108,5 @@ class Draft:
             return original.source.edited(text)
         except NotPython as error:
             raise failed_check(
-                original.source, COMPILES.check, f"{error.reason} on line {error.line}"
+                original.source, PARSES.check, f"{error.reason} on line {error.line}"
             ) from None

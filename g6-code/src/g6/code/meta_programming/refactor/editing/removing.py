@@ -9,7 +9,7 @@ from g6.code.meta_programming.refactor.editing.imports import Import, Imports, i
 from g6.code.meta_programming.semantics.effects import Effects
 from g6.code.meta_programming.semantics.exports import all_entries
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.module_access import accesses, is_package
+from g6.code.meta_programming.semantics.module_access import accesses, is_package_init
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
 from g6.code.meta_programming.workspace.modules import Module
@@ -48,7 +48,7 @@ def relied_on(mentions: Iterable[Use]) -> Iterator[Use]:
     """A doubt for each import or export that may matter though nothing here reads the name."""
     for use in mentions:
         doubted = Use(use.module, use.span, "export", use.node, "warning").doubted
-        if isinstance(use.node, ast.Constant) or is_package(use.module.path):
+        if isinstance(use.node, ast.Constant) or is_package_init(use.module.path):
             reason = "The name is exported here, so code outside the project may use it."
             yield doubted(reason, "skip", "contract", "exports")
         elif use.node and isinstance(use.module.parent(use.module.statement_of(use.node)), ast.Try):
@@ -83,7 +83,7 @@ def drop_imports_of(imports: Imports, inference: Inference, module: Module, node
     inside = {part for node in nodes for part in ast.walk(node)}
     found = (each for each in module.scopes.occurrences if module.in_own_tree(each.node) in inside)
     names = {each.name for each in found if each.binding and each.binding.definitions[0].role == "import"}
-    if not is_package(module.path):
+    if not is_package_init(module.path):
         reached = {each.name for each in accesses(inference, module, names) if each.relies_on_it}
         drop_idle_imports(imports, inference, module, names - reached)
 

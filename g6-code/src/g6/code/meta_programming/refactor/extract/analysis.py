@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from g6.code.meta_programming.refactor.extract.conventions import Conventions, last_name
+from g6.code.meta_programming.refactor.extract.conventions import Conventions, spelled_name
 from g6.code.meta_programming.refactor.extract.enclosing import unsteady_outer_variables
 from g6.code.meta_programming.refactor.extract.frames import FrameUses, own_nodes
 from g6.code.meta_programming.refactor.extract.selection import Selection
@@ -166,7 +166,7 @@ def _watched(selection: Selection, variables: Variables, conventions: Convention
         match node:
             case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=value):
                 watched |= variables.at(target) if value and conventions.has_finaliser(value) else 0
-            case ast.Call(args=[referent, *_]) if last_name(node) in _WEAK_REFERENCES:
+            case ast.Call(args=[referent, *_]) if spelled_name(node) in _WEAK_REFERENCES:
                 watched |= variables.at(referent)
     for node in own_nodes(selection.statements):
         match node:

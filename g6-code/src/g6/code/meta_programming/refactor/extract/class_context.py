@@ -3,14 +3,15 @@
 import ast
 from collections.abc import Iterator
 
-from g6.code.meta_programming.refactor.extract.conventions import last_name
+from g6.code.meta_programming.refactor.extract.conventions import spelled_name
 from g6.code.meta_programming.refactor.extract.frames import FrameUses
 from g6.code.meta_programming.refactor.extract.plan import Receiver
 from g6.code.meta_programming.refactor.extract.refusals import refuse
-from g6.code.meta_programming.refactor.extract.selection import Definition, Selection
+from g6.code.meta_programming.refactor.extract.selection import Selection
 from g6.code.meta_programming.syntax.control_flow.evaluation import builtin_name, evaluated_at_once
 from g6.code.meta_programming.syntax.scopes import Binding, Scope, Scopes, mangle
 from g6.code.meta_programming.syntax.source import Source
+from g6.code.meta_programming.syntax.statements import Definition, identifiers_in
 
 _AS_FUNCTION = "Leave out `as_method` to extract a module-level function."
 _AS_METHOD = "Pass `as_method` to keep the lines in their class."
@@ -21,7 +22,7 @@ def receiver_for(selection: Selection, scopes: Scopes, first: Binding | None) ->
     """The parameter on which a new method can be called."""
     host = selection.host
     *_, owner, _ = [None, *(node for node in selection.ancestors if isinstance(node, Definition))]
-    decorators = {last_name(decorator) for decorator in host.decorator_list}
+    decorators = {spelled_name(decorator) for decorator in host.decorator_list}
     if not isinstance(owner, ast.ClassDef):
         refuse("not_a_method", f"`{host.name}` is not a method of a class.", _AS_FUNCTION)
     members = scopes.scope_of(owner).bindings
@@ -38,7 +39,7 @@ def receiver_for(selection: Selection, scopes: Scopes, first: Binding | None) ->
     if len(first.definitions) > 1:
         message = f"`{host.name}` rebinds `{first.name}`, on line {first.definitions[1].line}."
         refuse("not_a_method", message, _AS_FUNCTION)
-    bases = {last_name(base.value if isinstance(base, ast.Subscript) else base) for base in owner.bases}
+    bases = {spelled_name(base.value if isinstance(base, ast.Subscript) else base) for base in owner.bases}
     if "Protocol" in bases or "__getattribute__" in members:
         cause = "is a protocol" if "Protocol" in bases else "defines `__getattribute__`"
         refuse("not_a_method", f"`{owner.name}` {cause}, so a new method would be noticed.", _AS_FUNCTION)
@@ -79,12 +80,12 @@ def private_names(selection: Selection, scopes: Scopes) -> dict[ast.Name | ast.A
     mangled: dict[ast.Name | ast.Attribute, str] = {}
     for node in _in_host_class(selection):
         if isinstance(node, ast.Name | ast.Attribute):
-            name = last_name(node)
+            name = spelled_name(node)
             if mangle(name, class_name) != name:
                 mangled[node] = mangle(name, class_name)
         # Python leaves the keywords of calls and class patterns as they are.
         elif not isinstance(node, ast.Constant | ast.keyword | ast.MatchClass):
-            for name in _identifiers(node):
+            for name in identifiers_in(node):
                 if mangle(name, class_name) != name:
                     message = f"Line {vars(node)['lineno']} defines or imports the private name `{name}`."
                     refuse("private_name", message, _AS_METHOD)
@@ -98,11 +99,6 @@ def require_unlabelled(respelled: list[ast.expr], source: Source) -> None:
         if any(start <= source.span(node).start < end for start, end in labelled):
             message = f"The `{{...=}}` on line {node.lineno} prints text that must change outside the class."
             refuse("private_name", message, _AS_METHOD)
-
-
-def _identifiers(node: ast.AST) -> Iterator[str]:
-    for _, value in ast.iter_fields(node):
-        yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
 
 
 def _in_host_class(selection: Selection) -> Iterator[ast.AST]:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from g6.code.meta_programming.refactor.extract.selection import Definition, Function
+from g6.code.meta_programming.refactor.extract.selection import Function
 from g6.code.meta_programming.syntax.control_flow.graph import Edge
 from g6.code.meta_programming.syntax.source import Source
+from g6.code.meta_programming.syntax.statements import Definition
 
 _SWALLOWING = re.compile(r"suppress|raises|ignor|subtest|catch(?!_warnings)", re.IGNORECASE)
 _NEVER_RETURN = frozenset({"exit", "_exit", "fail", "skipTest"})
@@ -35,24 +36,24 @@ class Conventions:
 
     def swallowing(self, manager: ast.expr) -> Edge | None:
         """How control goes on after an error in `with manager:`; None if it never does."""
-        name = last_name(manager)
+        name = spelled_name(manager)
         if name in self.swallowers or _SWALLOWING.search(name):
             return Edge.NORMAL
         return None if name == "open" and isinstance(manager, ast.Call) else Edge.DOUBTFUL
 
     def never_returns(self, value: ast.expr) -> bool:
-        name = last_name(value)
+        name = spelled_name(value)
         return isinstance(value, ast.Call) and name in _NEVER_RETURN and name not in self.functions
 
     def has_finaliser(self, value: ast.expr) -> bool:
         """Whether `value` makes an object whose end, when its last reference goes, can be noticed."""
         if not isinstance(value, ast.Call):
             return False
-        name = last_name(value)
+        name = spelled_name(value)
         return name in self.finalisers or (self.uses_weak_references and name in self.classes)
 
     def reads_stack(self, call: ast.Call) -> bool:
-        return _frames_seen(call) > 1 or last_name(call) in self.stack_readers
+        return _frames_seen(call) > 1 or spelled_name(call) in self.stack_readers
 
 
 def conventions_of(source: Source) -> Conventions:
@@ -63,7 +64,7 @@ def conventions_of(source: Source) -> Conventions:
             continue
         known.classes.add(definition.name)
         for kind in (known.finalisers, known.swallowers):
-            if any(last_name(base) in kind for base in definition.bases):
+            if any(spelled_name(base) in kind for base in definition.bases):
                 kind.add(definition.name)
     return known
 
@@ -84,7 +85,7 @@ def _learn_function(known: Conventions, function: Function, owner: str, text: st
         known.stack_readers.add(called_as)
 
 
-def last_name(node: ast.expr) -> str:
+def spelled_name(node: ast.expr) -> str:
     """`open` for `io.open(path)`, `io.open` and `open`."""
     match node:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
@@ -116,7 +117,7 @@ def _swallows(function: Function) -> bool:
     if function.name in ("__exit__", "__aexit__"):
         values = (node.value for node in ast.walk(function) if isinstance(node, ast.Return) and node.value)
         return any(not isinstance(value, ast.Constant) or value.value for value in values)
-    if any(last_name(decorator).endswith("contextmanager") for decorator in function.decorator_list):
+    if any(spelled_name(decorator).endswith("contextmanager") for decorator in function.decorator_list):
         handlers = (node for node in ast.walk(function) if isinstance(node, ast.ExceptHandler))
         return any(not isinstance(handler.body[-1], ast.Raise) for handler in handlers)
     return False
@@ -126,7 +127,7 @@ def _frames_seen(node: ast.AST) -> float:
     """How many frames of the stack a call depends on, as `stacklevel` counts them."""
     if not isinstance(node, ast.Call):
         return 0
-    name = last_name(node)
+    name = spelled_name(node)
     if name in _READ_THE_STACK or (name == "stack" and not node.args):
         return math.inf
     levels = [keyword.value for keyword in node.keywords if keyword.arg == "stacklevel"]

@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from g6.code.meta_programming.refactor.extract.conventions import Conventions
 from g6.code.meta_programming.refactor.extract.frames import frame_uses
-from g6.code.meta_programming.refactor.extract.selection import Definition, Function, Selection
+from g6.code.meta_programming.refactor.extract.selection import Function, Selection
 from g6.code.meta_programming.refactor.extract.variables import Variables
 from g6.code.meta_programming.syntax.control_flow import graph as paths
 from g6.code.meta_programming.syntax.control_flow.graph import Action, Graph, Step
 from g6.code.meta_programming.syntax.control_flow.statements import trace
+from g6.code.meta_programming.syntax.statements import Definition
 
 
 def unsteady_outer_variables(

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from g6.code.meta_programming.refactor.extract.conventions import Conventions, last_name
+from g6.code.meta_programming.refactor.extract.conventions import Conventions, spelled_name
 from g6.code.meta_programming.refactor.extract.selection import Function
 from g6.code.meta_programming.syntax.control_flow.evaluation import builtin_name, evaluated_at_once
 from g6.code.meta_programming.syntax.scopes import Scopes
@@ -42,7 +42,7 @@ def frame_uses(function: Function, scopes: Scopes, conventions: Conventions) -> 
         name, call, found = builtin_name(node, scopes), calls.get(node), scopes.occurrence_of(node)
         # Whether a comprehension has a frame of its own depends on the version of Python.
         in_comprehension = found is not None and found.scope is not scope
-        if last_name(node) == "f_locals" or (call and last_name(call) in conventions.locals_readers):
+        if spelled_name(node) == "f_locals" or (call and spelled_name(call) in conventions.locals_readers):
             uses.unknown.append(node)
         elif call is None:
             uses.unknown.extend([node] if name in ("eval", "exec", "locals", "super") else [])

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from g6.code.meta_programming.refactor.extract.frames import own_nodes
 from g6.code.meta_programming.refactor.extract.plan import Jumps, Plan
 from g6.code.meta_programming.refactor.extract.refusals import refuse
-from g6.code.meta_programming.refactor.extract.selection import Definition, Selection, blocks_of
+from g6.code.meta_programming.refactor.extract.selection import Selection, blocks_of
 from g6.code.meta_programming.syntax.source import Source
+from g6.code.meta_programming.syntax.statements import Definition
 from g6.code.meta_programming.syntax.text_edits import TextEdit
 
 Jump = ast.Return | ast.Break | ast.Continue

@@ -4,7 +4,7 @@ import ast
 import builtins
 import keyword
 
-from g6.code.meta_programming.refactor.extract.conventions import last_name
+from g6.code.meta_programming.refactor.extract.conventions import spelled_name
 from g6.code.meta_programming.refactor.extract.refusals import refuse
 from g6.code.meta_programming.refactor.extract.selection import Selection
 from g6.code.meta_programming.syntax.scopes import Scopes, mangle
@@ -47,7 +47,7 @@ def _require_free_attribute(names: set[str], scopes: Scopes) -> None:
         message = f"`{min(names, key=len)}` may already be an attribute of the class: see line {min(lines)}."
         refuse("name_taken", message, _ANOTHER)
     classes = [scope.node for scope in scopes.scopes if isinstance(scope.node, ast.ClassDef)]
-    for base in {last_name(base) for node in classes for base in node.bases}:
+    for base in {spelled_name(base) for node in classes for base in node.bases}:
         if any(hasattr(getattr(builtins, base, object), name) for name in names):
             message = f"`{min(names, key=len)}` could override the method of `{base}` with that name."
             refuse("name_taken", message, _ANOTHER)

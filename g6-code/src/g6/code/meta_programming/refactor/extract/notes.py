@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from g6.code.meta_programming.refactor.extract.analysis import DataFlow
-from g6.code.meta_programming.refactor.extract.conventions import last_name
+from g6.code.meta_programming.refactor.extract.conventions import spelled_name
 from g6.code.meta_programming.refactor.extract.frames import own_nodes
 from g6.code.meta_programming.refactor.extract.plan import Plan
-from g6.code.meta_programming.refactor.extract.selection import Definition, Selection
+from g6.code.meta_programming.refactor.extract.selection import Selection
 from g6.code.meta_programming.replies import LeftAlone
 from g6.code.meta_programming.syntax.scopes import Scopes
+from g6.code.meta_programming.syntax.statements import Definition
 
 
 def left_alone(plan: Plan, flow: DataFlow, scopes: Scopes) -> Iterator[LeftAlone]:
@@ -46,7 +47,7 @@ def left_alone(plan: Plan, flow: DataFlow, scopes: Scopes) -> Iterator[LeftAlone
 def _leads_back_to_host(selection: Selection, scopes: Scopes) -> bool:
     """Whether the lines call the host as a method, or name it through the module's functions."""
     nodes = list(own_nodes(selection.statements))
-    if any(isinstance(node, ast.Call) and last_name(node) == selection.host.name for node in nodes):
+    if any(isinstance(node, ast.Call) and spelled_name(node) == selection.host.name for node in nodes):
         return True
     waiting = [found for node in nodes if (found := scopes.occurrence_of(node))]
     seen = set()

@@ -1,6 +1,6 @@
 """An extraction as one step of a project's edit."""
 
-from g6.code.meta_programming.refactor.extract.checks.extraction import EXTRACT_CHECKS
+from g6.code.meta_programming.checks.extract.extraction import EXTRACT_CHECKS
 from g6.code.meta_programming.refactor.extract.plan import Request
 from g6.code.meta_programming.refactor.extract.steps import extract
 from g6.code.meta_programming.refactor.proposal import Changes, Proposal, Rewrite

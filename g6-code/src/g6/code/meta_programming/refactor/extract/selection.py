@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from g6.code.meta_programming.refactor.extract.refusals import refuse
 from g6.code.meta_programming.syntax.source import Source
+from g6.code.meta_programming.syntax.statements import Definition
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 _BLANK_OR_COMMENTS = re.compile(r"(?:\s|#[^\r\n]*+)*+")
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from g6.code.meta_programming.checks.extract.extraction import check_extract
+from g6.code.meta_programming.checks.extract.hints import check_only_hints_added
+from g6.code.meta_programming.checks.extract.inlining import Claim
 from g6.code.meta_programming.refactor.extract.analysis import analyze_flow
 from g6.code.meta_programming.refactor.extract.annotating import annotate
 from g6.code.meta_programming.refactor.extract.checker_hints import checker_hints
-from g6.code.meta_programming.refactor.extract.checks.extraction import check_extract
-from g6.code.meta_programming.refactor.extract.checks.hints import check_only_hints_added
-from g6.code.meta_programming.refactor.extract.checks.inlining import Claim
 from g6.code.meta_programming.refactor.extract.conventions import conventions_of
 from g6.code.meta_programming.refactor.extract.frames import frame_uses
 from g6.code.meta_programming.refactor.extract.notes import left_alone

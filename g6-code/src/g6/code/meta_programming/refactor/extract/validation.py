@@ -12,14 +12,15 @@ from g6.code.meta_programming.refactor.extract.class_context import (
     spelled_out_supers,
     uses_class_cell,
 )
-from g6.code.meta_programming.refactor.extract.conventions import Conventions, last_name
+from g6.code.meta_programming.refactor.extract.conventions import Conventions, spelled_name
 from g6.code.meta_programming.refactor.extract.frames import FrameUses, own_nodes
 from g6.code.meta_programming.refactor.extract.jumps import jumps_out, plan_jumps
 from g6.code.meta_programming.refactor.extract.naming import require_free_name
 from g6.code.meta_programming.refactor.extract.plan import Plan, Request
 from g6.code.meta_programming.refactor.extract.refusals import refuse
-from g6.code.meta_programming.refactor.extract.selection import Definition, Selection, last_line
+from g6.code.meta_programming.refactor.extract.selection import Selection, last_line
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, Scope, Scopes
+from g6.code.meta_programming.syntax.statements import Definition
 
 _OTHER_LINES = "Choose lines without it."
 
@@ -192,7 +193,7 @@ def _require_no_frame_use(
     for use in uses:
         if selection.holds(use.lineno):
             message = (
-                f"`{last_name(use)}` on line {use.lineno} depends on the frame or the call stack of"
+                f"`{spelled_name(use)}` on line {use.lineno} depends on the frame or the call stack of"
                 f" `{host.name}`, and a new function has its own."
             )
             refuse("reads_frame", message, _OTHER_LINES)

@@ -92,7 +92,7 @@ class Inlinable:
             name: splicer.text(module.source.span(node)) if owner is module else owner.source.segment(node)
             for name, (owner, node) in arguments.items()
         }
-        if self.result and not self.statements and self._keeps_order(module, arguments):
+        if self.result and not self.statements and self._keeps_order(arguments):
             text = self._text(self.home.source.span(self.result), arguments, texts, {})
             splicer.add(
                 TextEdit(
@@ -162,7 +162,7 @@ class Inlinable:
             and (not is_put_off or is_immutable_literal(node))
         )
 
-    def _keeps_order(self, module: Module, arguments: Mapping[str, tuple[Module, ast.expr]]) -> bool:
+    def _keeps_order(self, arguments: Mapping[str, tuple[Module, ast.expr]]) -> bool:
         """Whether each argument that counts is evaluated once, and passes nothing that it may affect."""
         assert self.result is not None
         if self.scope.bindings.keys() != arguments.keys() or not all(

@@ -8,7 +8,7 @@ from g6.code.meta_programming.refactor.refusing import refusal
 from g6.code.meta_programming.semantics.exports import star_sources
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import ModuleObject
-from g6.code.meta_programming.semantics.module_access import is_package
+from g6.code.meta_programming.semantics.module_access import is_package_init
 from g6.code.meta_programming.semantics.references import role_of
 from g6.code.meta_programming.semantics.search.holders import source_of
 from g6.code.meta_programming.semantics.search.uses import Use
@@ -25,7 +25,9 @@ def behind_exports(
     fronts = {
         use.module
         for use in certain
-        if isinstance(use.node, ast.alias) and is_package(use.module.path) and use.module.global_named(word)
+        if isinstance(use.node, ast.alias)
+        and is_package_init(use.module.path)
+        and use.module.global_named(word)
     } - homes
     if not fronts:
         raise refusal(

@@ -17,7 +17,7 @@ from g6.code.meta_programming.semantics.effects import is_set_elsewhere
 from g6.code.meta_programming.semantics.exports import lists_in_all
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class
-from g6.code.meta_programming.semantics.module_access import is_package
+from g6.code.meta_programming.semantics.module_access import is_package_init
 from g6.code.meta_programming.semantics.references import Target, find_references, role_of
 from g6.code.meta_programming.semantics.search.uses import Use
 from g6.code.meta_programming.syntax.statements import (
@@ -150,7 +150,7 @@ class _Keeper:
             if getattr(use.node, "asname", None) in (None, self.new) and use.module.global_named(self.new)
         ]
         for use in (
-            use for use in holders if is_package(use.module.path) or lists_in_all(use.module, self.new)
+            use for use in holders if is_package_init(use.module.path) or lists_in_all(use.module, self.new)
         ):
             if by_hook:
                 _serve_by_hook(self.imports, use.module.path, self.old, self.new, self.new)

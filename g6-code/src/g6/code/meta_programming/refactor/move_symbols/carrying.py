@@ -4,13 +4,14 @@ import ast
 import posixpath
 from collections.abc import Collection, Iterator
 
-from g6.code.meta_programming.refactor.editing.definitions import TopLevel, runs_on_import
+from g6.code.meta_programming.refactor.editing.definitions import TopLevel
 from g6.code.meta_programming.refactor.editing.imports import Import, Imports, is_typing_only
 from g6.code.meta_programming.refactor.move_symbols.plan import Need, Plan
 from g6.code.meta_programming.refactor.refusing import refusal
 from g6.code.meta_programming.semantics.effects import is_skipped_on_import
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.scopes import is_builtin
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.syntax.source import Source
 from g6.code.meta_programming.syntax.statements import (
     has_lazy_annotations,

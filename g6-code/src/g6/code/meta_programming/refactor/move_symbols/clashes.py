@@ -55,7 +55,8 @@ def _other_meaning(
 
 def _gives(plan: Plan, module: Module, binding: Binding, wanted: _Wanted) -> bool:
     """Whether the module's global is already the thing that is wanted."""
-    if any(each.module == plan.new_home and each.name == binding.name and not each.alias for each in wanted):
+    own = (plan.new_home, binding.name)
+    if any(own in ((each.module, each.name), _home(plan, each)) and not each.alias for each in wanted):
         return True
     meant = wanted[0] if wanted else Import("builtins", binding.name, is_outside=True)
     for found in binding.definitions:

@@ -4,7 +4,6 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
-from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
 from g6.code.meta_programming.refactor.editing.imports import Import, Imports, by_statement, without_aliases
 from g6.code.meta_programming.refactor.import_order import ImportOrders
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
@@ -13,6 +12,7 @@ from g6.code.meta_programming.semantics.exports import lists_in_all
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.module_access import accesses
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.syntax.statements import (
     indentation,
     insertion,

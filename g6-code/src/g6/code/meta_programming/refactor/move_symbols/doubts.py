@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
 from g6.code.meta_programming.refactor.editing.module_names import ModuleNames
 from g6.code.meta_programming.refactor.move_symbols.carrying import brings_lazy_annotations
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
@@ -17,6 +16,7 @@ from g6.code.meta_programming.semantics.references import Target, find_reference
 from g6.code.meta_programming.semantics.search.expectations import module_patterns
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.syntax.statements import has_lazy_annotations
 from g6.code.meta_programming.workspace.modules import last_name, whole_word
 

@@ -30,7 +30,7 @@ from g6.code.meta_programming.refactor.refusing import quoted
 from g6.code.meta_programming.semantics.effects import Effects
 from g6.code.meta_programming.semantics.exports import lists_in_all, star_exports
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.module_access import accesses, is_package, star_importers
+from g6.code.meta_programming.semantics.module_access import accesses, is_package_init, star_importers
 from g6.code.meta_programming.semantics.search.uses import Use, warning
 from g6.code.meta_programming.workspace.files import PROSE_SUFFIXES
 from g6.code.meta_programming.workspace.layout import folders_above, join
@@ -101,7 +101,7 @@ class _Move:
             plan.staying
             or self.kept
             or self.request.keeping
-            or is_package(source.path)
+            or is_package_init(source.path)
             or any(need.is_helper for need in plan.needs)
         ):
             return False
@@ -184,7 +184,7 @@ class _Move:
             unexport(imports.draft, path, plan.names)
         reached = {each.name for each in self.found_reads if each.relies_on_it}
         carried = [need.name for need in plan.needs if not need.is_helper and need.name not in reached]
-        droppable = [name for name in carried if not is_package(path) or _is_outside(plan, name)]
+        droppable = [name for name in carried if not is_package_init(path) or _is_outside(plan, name)]
         if self.kept:  # The new module now brings what the old one imported for the moved code.
             imports.drop_unused(path, droppable)
         else:

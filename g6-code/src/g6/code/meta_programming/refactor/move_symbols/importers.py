@@ -9,7 +9,7 @@ from g6.code.meta_programming.refactor.editing.imports import Import, Imports, I
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
 from g6.code.meta_programming.refactor.refusing import refusal
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.module_access import Access, accesses, is_package
+from g6.code.meta_programming.semantics.module_access import Access, accesses, is_package_init
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.scopes import Occurrence, is_builtin
 from g6.code.meta_programming.syntax.text_edits import TextEdit
@@ -29,7 +29,7 @@ def redirect(plan: Plan, imports: Imports, inference: Inference, found: Sequence
             unreached = importer.old_roots - {
                 each.name for each in accesses(inference, module, importer.old_roots)
             }
-            imports.drop_unused(module.path, () if is_package(module.path) else unreached)
+            imports.drop_unused(module.path, () if is_package_init(module.path) else unreached)
         imports.add(module.path, importer.at_top)
 
 
@@ -80,7 +80,9 @@ class _Importer:
             return False
         is_spelled = name in self.module.source.text
         return (
-            is_spelled or is_package(self.module.path) or bool(accesses(self.inference, self.module, [name]))
+            is_spelled
+            or is_package_init(self.module.path)
+            or bool(accesses(self.inference, self.module, [name]))
         )
 
     def _through_module(

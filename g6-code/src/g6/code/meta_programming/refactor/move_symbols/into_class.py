@@ -21,7 +21,7 @@ from g6.code.meta_programming.refactor.proposal import Changes, Proposal
 from g6.code.meta_programming.refactor.refusing import quoted, refusal
 from g6.code.meta_programming.semantics.exports import lists_in_all
 from g6.code.meta_programming.semantics.inference.expressions import Inference
-from g6.code.meta_programming.semantics.module_access import accesses, is_package
+from g6.code.meta_programming.semantics.module_access import accesses, is_package_init
 from g6.code.meta_programming.semantics.references import Target, find_references, require_name, role_of
 from g6.code.meta_programming.semantics.search.uses import Use, place
 from g6.code.meta_programming.syntax.text_edits import TextEdit
@@ -109,7 +109,9 @@ def _aliases(job: Enclosing, module: Module) -> list[str]:
         if (binding := module.global_named(name)) and binding.definitions[0].role == "import"
     ]
     reached = {each.name for each in accesses(job.inference, module, held) if each.way != "prose"}
-    return [name for name in held if is_package(module.path) or lists_in_all(module, name) or name in reached]
+    return [
+        name for name in held if is_package_init(module.path) or lists_in_all(module, name) or name in reached
+    ]
 
 
 def _qualify(job: Enclosing, imports: Imports, module: Module, uses: Sequence[Use]) -> None:

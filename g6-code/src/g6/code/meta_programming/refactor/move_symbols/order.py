@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from g6.code.meta_programming.refactor.editing.definitions import runs_on_import
 from g6.code.meta_programming.refactor.move_symbols.importers import imports_of_module
 from g6.code.meta_programming.refactor.move_symbols.plan import Plan
 from g6.code.meta_programming.refactor.refusing import refusal
@@ -15,6 +14,7 @@ from g6.code.meta_programming.semantics.module_access import Access
 from g6.code.meta_programming.semantics.search.uses import Use, place, warning
 from g6.code.meta_programming.semantics.shared_state import is_shared_state
 from g6.code.meta_programming.syntax.scopes import is_builtin
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.workspace.modules import Module
 
 

@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from g6.code.meta_programming.refactor.editing.definitions import TopLevel, runs_on_import
+from g6.code.meta_programming.refactor.editing.definitions import TopLevel
 from g6.code.meta_programming.refactor.editing.imports import Import, is_typing_only
 from g6.code.meta_programming.refactor.refusing import quoted, refusal
 from g6.code.meta_programming.semantics.effects import filled_name, is_set_elsewhere
 from g6.code.meta_programming.semantics.exports import has_name, star_sources
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, is_builtin
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.workspace.files import on_disk
 from g6.code.meta_programming.workspace.index import imports_in
 from g6.code.meta_programming.workspace.layout import stem_of

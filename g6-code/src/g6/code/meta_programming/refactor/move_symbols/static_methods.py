@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from g6.code.meta_programming.refactor.editing.definitions import TopLevel, runs_on_import
+from g6.code.meta_programming.refactor.editing.definitions import TopLevel
 from g6.code.meta_programming.refactor.editing.draft import Draft
 from g6.code.meta_programming.refactor.move_symbols.carrying import place_for
 from g6.code.meta_programming.refactor.refusing import refusal
@@ -13,6 +13,7 @@ from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class
 from g6.code.meta_programming.semantics.search.uses import place
 from g6.code.meta_programming.syntax.scopes import mangle
+from g6.code.meta_programming.syntax.scopes.model import runs_on_import
 from g6.code.meta_programming.syntax.source import Source
 from g6.code.meta_programming.syntax.statements import (
     first_line,

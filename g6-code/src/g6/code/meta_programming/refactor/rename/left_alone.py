@@ -4,12 +4,12 @@ import ast
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from g6.code.meta_programming.refactor.rename.lookups import find_lookups
 from g6.code.meta_programming.replies import LeftAlone
 from g6.code.meta_programming.semantics.search.uses import Use
-from g6.code.meta_programming.syntax.lexing import Span
+from g6.code.meta_programming.syntax.lexing import Span, is_inside
 from g6.code.meta_programming.syntax.scopes import Binding, Scopes
 from g6.code.meta_programming.syntax.scopes.spans import identifier_span
 from g6.code.meta_programming.syntax.source import Source
@@ -85,10 +85,10 @@ def _spellings(scopes: Scopes, binding: Binding, old: str) -> Iterator[tuple[int
     for offset in unexplained:
         if offset in in_code:
             yield offset, in_code[offset]
-        elif _inside(source.lexemes.comments, offset):
+        elif is_inside(source.lexemes.comments, offset):
             yield offset, "comment"
-        elif _inside(source.lexemes.strings, offset):
-            yield offset, "dunder_all" if _inside(exports, offset) else "string"
+        elif is_inside(source.lexemes.strings, offset):
+            yield offset, "dunder_all" if is_inside(exports, offset) else "string"
 
 
 def _starts_word(text: str, offset: int) -> bool:
@@ -129,8 +129,3 @@ def _hazards(scopes: Scopes, binding: Binding) -> Iterator[tuple[int, str]]:
         yield from ((source.span(statement).start, "star_import") for statement in scopes.star_imports)
     for lookup in find_lookups(scopes, binding):
         yield lookup.builtin.span.start, "dynamic_lookup"
-
-
-def _inside(spans: Sequence[Span], offset: int) -> bool:
-    index = bisect_right(spans, offset, key=lambda span: span.start)
-    return index > 0 and offset < spans[index - 1].end

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from g6.code.meta_programming.codes import RENAME_REFUSED
 from g6.code.meta_programming.refactor.rename.keyword_calls import find_keyword_call
@@ -11,6 +11,7 @@ from g6.code.meta_programming.semantics.clashes import find_clash
 from g6.code.meta_programming.semantics.search.uses import Findings, Use
 from g6.code.meta_programming.syntax.scopes import Binding, Occurrence, Scopes, analyze_scopes
 from g6.code.meta_programming.syntax.source import normalize
+from g6.code.meta_programming.syntax.statements import identifiers_in
 from g6.core import Refusal
 from g6.core.suggest import did_you_mean
 
@@ -126,7 +127,7 @@ def _private_name_that_would_break(scopes: Scopes, binding: Binding, new: str) -
             return f"The rename would change whether this class shares `{min(shared)}` with `{scope.name}`."
     mangled = {f"_{stem}{name}" for stem in stems for name in private}
     for node in scopes.source.nodes_on(scopes.source.lines_spelling(*mangled)):
-        if spelled := mangled.intersection(_strings_of(node)):
+        if spelled := mangled.intersection(identifiers_in(node)):
             line = getattr(node, "lineno", 1)
             return f"`{min(spelled)}` on line {line} spells out one of the class's private names."
     return None
@@ -135,8 +136,3 @@ def _private_name_that_would_break(scopes: Scopes, binding: Binding, new: str) -
 def _private_names(scopes: Scopes, definition: ast.AST) -> set[str]:
     names = re.findall(r"\b__\w+", normalize(scopes.source.segment(definition)))
     return {name for name in names if not name.endswith("__")}
-
-
-def _strings_of(node: ast.AST) -> Iterator[str]:
-    for _, value in ast.iter_fields(node):
-        yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))

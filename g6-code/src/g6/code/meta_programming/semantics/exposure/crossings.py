@@ -27,7 +27,7 @@ def holders_of(family: Family, cls: Class) -> list[Class]:
     """The class, its subclasses, and the classes that have any of these in a field, however deeply."""
     inference, found = family.inference, [cls]
     if inference.classes.is_enum(cls):
-        return found  # A holder stores a member's value, and not its name.
+        return found  # A field of an enum's type stores a member's value, and not its name.
     for known in found:
         for module, mention in mentions_of(inference, known.node):
             match module.statement_of(mention):

@@ -118,7 +118,7 @@ class Callees:
                 if node in seen or node.args.kwarg is None:  # It would not accept the keyword.
                     return frozenset()
                 onward = [self.takers(module, call, seen | {node}) for call in forwarding_calls(module, node)]
-                keeps_it = not onward or self._takes_it_out(module, node)
+                keeps_it = not onward or self._takes_it_out(node)
                 own = just(Function(module, node)) if keeps_it else NOTHING
                 return own | union(onward) | frozenset(self._overrides_taking_it(module, node))
             case Function(module, node):
@@ -168,7 +168,7 @@ class Callees:
         modules = self.inference.project.code_spelling(self.name)
         return [Class(module, node) for module in modules for node in module.find(ast.ClassDef, self.name)]
 
-    def _takes_it_out(self, module: Module, function: FunctionNode | ast.Lambda) -> bool:
+    def _takes_it_out(self, function: FunctionNode | ast.Lambda) -> bool:
         """Whether the function pops the keyword for itself before passing the rest on."""
         return any(
             isinstance(node, ast.Call)

@@ -30,7 +30,7 @@ def dotted_string_uses(inference: Inference, name: str, judge: Judge) -> Iterato
                 use = Use(module, span, "dotted_string", string)
                 if _is_ours(inference, module, span, judge):
                     yield use
-                elif _follows_computed_path(inference, module, string, span):
+                elif _follows_computed_path(module, string, span):
                     yield Use(module, span, "string", string).doubted(
                         "The path before this name is computed."
                     )
@@ -63,7 +63,7 @@ def _named_by(inference: Inference, importer: str, path: str) -> Values:
     return NOTHING
 
 
-def _follows_computed_path(inference: Inference, module: Module, string: ast.Constant, span: Span) -> bool:
+def _follows_computed_path(module: Module, string: ast.Constant, span: Span) -> bool:
     """As in `patch(f"{MODULE}.name")` and `patch(PREFIX + ".name")`."""
     if not isinstance(module.parent(string), ast.JoinedStr | ast.BinOp):
         return False

@@ -242,7 +242,7 @@ def _of_node(
 
 
 def _inherited(inference: Inference, cls: Class, key: str, definers: _Definers) -> list[Member]:
-    """The attribute as its highest definer has it."""
+    """The member of the most distant base class that defines it."""
     order = inference.classes.ancestry(cls).order
     found = [definers(module, key) for module in dict.fromkeys(owner.module for owner in order)]
     return [Member(owner, key) for owner in reversed(order) if any(owner in some for some in found)][:1]

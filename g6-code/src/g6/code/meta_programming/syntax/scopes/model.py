@@ -190,3 +190,9 @@ class Scopes:
     @cached_property
     def _occurrences_by_node(self) -> dict[ast.AST, Occurrence]:
         return {occurrence.node: occurrence for occurrence in self.occurrences}
+
+
+def runs_on_import(found: Occurrence) -> bool:
+    return not found.deferred and not any(
+        scope.kind in ("function", "lambda") for scope in found.scope.outward()
+    )

@@ -3,7 +3,7 @@
 import ast
 import copy
 
-from g6.code.meta_programming.refactor.extract.checks.inlining import Claim, Function, Mismatch, first_line_of
+from g6.code.meta_programming.checks.extract.inlining import Claim, Function, Mismatch, first_line_of
 
 
 def with_jumps_made(after: ast.Module, claim: Claim) -> ast.Module:

@@ -4,7 +4,7 @@ import dis
 from collections.abc import Iterable, Iterator
 from types import CodeType
 
-from g6.code.meta_programming.refactor.extract.checks.inlining import Function, first_line_of
+from g6.code.meta_programming.checks.extract.inlining import Function, first_line_of
 
 
 def find_code(module: CodeType, function: Function) -> CodeType | None:

@@ -2,21 +2,21 @@
 
 from types import CodeType
 
-from g6.code.meta_programming.checks.failure import failed_check
-from g6.code.meta_programming.refactor.extract.checks.carried_values import lost_value
-from g6.code.meta_programming.refactor.extract.checks.compiled_names import find_code, name_difference
-from g6.code.meta_programming.refactor.extract.checks.inlining import Claim, Mismatch, inline
-from g6.code.meta_programming.refactor.extract.checks.reported_jumps import with_jumps_made
+from g6.code.meta_programming.checks.extract.carried_values import lost_value
+from g6.code.meta_programming.checks.extract.compiled_names import find_code, name_difference
+from g6.code.meta_programming.checks.extract.inlining import Claim, Mismatch, inline
+from g6.code.meta_programming.checks.extract.reported_jumps import with_jumps_made
+from g6.code.meta_programming.checks.failure import COMMENTS_UNCHANGED, PARSES, failed_check
 from g6.code.meta_programming.replies import Check
 from g6.code.meta_programming.syntax.source import NotPython, Source
 
 EXTRACT_CHECKS = [
-    Check(check="parses_and_compiles", catches="an edit that is no longer valid Python"),
+    PARSES,
     Check(
         check="tree_is_the_extract",
         catches="any change to the tree but the move: with the function inlined again, it is the original",
     ),
-    Check(check="comments_unchanged", catches="a comment that was lost, added or reworded"),
+    COMMENTS_UNCHANGED,
     Check(
         check="names_resolve_alike",
         catches="a local that became a global, or a private name that changed, as the compiler resolves them",
@@ -34,7 +34,7 @@ def check_extract(before: Source, old_module: CodeType, edited: str, claim: Clai
         after = before.edited(edited)
         new_module = after.compile()
     except NotPython as error:
-        raise failed_check(before, "parses_and_compiles", f"{error.reason} on line {error.line}") from None
+        raise failed_check(before, PARSES.check, f"{error.reason} on line {error.line}") from None
     try:
         found = inline(
             before.tree, with_jumps_made(after.tree, claim) if claim.reports_jumps else after.tree, claim
@@ -42,7 +42,7 @@ def check_extract(before: Source, old_module: CodeType, edited: str, claim: Clai
     except Mismatch as mismatch:
         raise failed_check(before, "tree_is_the_extract", str(mismatch)) from None
     if sorted(before.comments) != sorted(after.comments):
-        raise failed_check(before, "comments_unchanged", "a comment changed")
+        raise failed_check(before, COMMENTS_UNCHANGED.check, "a comment changed")
     old_host = find_code(old_module, found.old_host)
     new_parts = [find_code(new_module, found.new_host), find_code(new_module, found.function)]
     if old_host is None:
