@@ -1,7 +1,7 @@
 """G6's own keys and settings, which a wide root, such as the home folder, must not open."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,6 +36,11 @@ class OwnFiles:
 
     def __contains__(self, path: object) -> bool:
         return _folded(str(path)).startswith(self._starts)
+
+    def for_walk_of(self, folder: Path) -> Container[object]:
+        """The same answers for what lies under the folder, which as a rule holds none of them."""
+        is_near = folder in self or any(start.startswith(_folded(str(folder))) for start in self._starts)
+        return self if is_near else ()
 
 
 def _folded(path: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -79,7 +79,7 @@ class Policy:
             "The person who runs G6 declares roots with `--root DIR` or in the `G6_CODE_CONFIG` file.",
         )
 
-    def withheld(self, folder: Path) -> Container[object]:
+    def withheld(self, folder: Path) -> OwnFiles:
         """What a walk of a confined folder must pass over, whoever is calling: G6's own keys and settings.
 
         Ask it about each file and subfolder, by absolute path, and `confine` each link before following it.

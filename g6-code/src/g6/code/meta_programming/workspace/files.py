@@ -24,7 +24,8 @@ OTHER_SUFFIXES = (
     *(*LAUNCHER_SUFFIXES, *FOREIGN_CODE_SUFFIXES, *TEMPLATE_SUFFIXES),
 )
 
-_WORDS_ONLY = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
+# Quotes, all of one kind, stay with their word, so that a search for a string's start or end finds few files.
+_WORDS_ONLY = re.sub(rb"[^\w\x80-\xff\"'*-]", b" ", bytes(range(256))).replace(b"'", b'"')
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5c|[89a-f][0-9a-f]))")
 _ESCAPED = re.compile(r"\\x(5c|[89a-f][0-9a-f])")
 

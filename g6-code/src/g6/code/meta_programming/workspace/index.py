@@ -7,9 +7,11 @@ syntax tree says what is there.
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from g6.code.meta_programming.workspace.blobs import Blob
+from g6.code.meta_programming.workspace.files import words_in
 
 _NOT_CODE = re.compile(
     rb"""\#[^\r\n]*+ | \\\r?\n
@@ -28,6 +30,7 @@ _ALIASED = re.compile(rb"=(?<![=!<>]=)[ \t]*+(?:\(\s*+)?([A-Za-z_\x80-\xff][^\r\
 _ALIAS = re.compile(rb"(?:\A|[;:=])[ \t]*(%s)[ \t]*(?::[^=]*)?(?==|\Z)" % _NAME)
 # Past this many names, reading every file is quicker than searching them for each.
 _SEARCHES = 24
+_KEPT_ANSWERS = 256
 
 
 class Import(NamedTuple):
@@ -50,6 +53,31 @@ class Heir(NamedTuple):
 def imports_in(text: bytes) -> list[Import]:
     """For `Blob.fact`."""
     return list(_imports(_NOT_CODE.sub(b" ", text)))
+
+
+class WordIndex:
+    """Which files hold a text, remembered for as long as no file changes."""
+
+    def __init__(self, blobs: Mapping[str, Blob]) -> None:
+        self._blobs = blobs
+        self.holders = lru_cache(maxsize=_KEPT_ANSWERS)(self._holders)
+        self._likely = lru_cache(maxsize=_KEPT_ANSWERS)(self._with_word)
+
+    def _holders(self, needle: bytes) -> frozenset[str]:
+        blobs, word = self._blobs, max(words_in(needle), key=len, default=b"")
+        return frozenset(
+            path
+            for path in self._likely(word)
+            if (needle in text if (text := blobs[path].text) is not None else self._on_disk(path, needle))
+        )
+
+    def _with_word(self, word: bytes) -> list[str]:
+        return [
+            path for path, blob in self._blobs.items() if (words := blob.vocabulary) is None or word in words
+        ]
+
+    def _on_disk(self, path: str, needle: bytes) -> bool:
+        return self._blobs[path].may_pass(lambda piece: needle in piece)
 
 
 class ClassIndex:

@@ -26,7 +26,7 @@ _UNINDEXED_SNAPSHOTS = 2
 def open_snapshot(root: Path, call: Call) -> Iterator[Snapshot]:
     """The project as it is now. Search it inside the block, which other calls wait for."""
     with serving(call):
-        withheld = call.policy.withheld(root)
+        withheld = call.policy.withheld(root).for_walk_of(root)
         walker = warm.walker_for(root)
         found = walker.walk(withheld)
         add_ignored_code(walker, found, withheld)

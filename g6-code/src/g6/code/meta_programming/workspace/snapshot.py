@@ -3,7 +3,7 @@
 import ast
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -14,8 +14,8 @@ from g6.code.meta_programming.workspace import warm
 from g6.code.meta_programming.workspace.blobs import Blob
 from g6.code.meta_programming.workspace.doctests import doctests_spelling
 from g6.code.meta_programming.workspace.edit import Edit
-from g6.code.meta_programming.workspace.files import OTHER_SUFFIXES, on_disk, printable_name, spells, words_in
-from g6.code.meta_programming.workspace.index import ClassIndex
+from g6.code.meta_programming.workspace.files import OTHER_SUFFIXES, on_disk, printable_name, spells
+from g6.code.meta_programming.workspace.index import ClassIndex, WordIndex
 from g6.code.meta_programming.workspace.layout import Layout
 from g6.code.meta_programming.workspace.modules import Module
 from g6.code.meta_programming.workspace.outsiders import Links
@@ -144,7 +144,7 @@ class Snapshot:
         """The files that hold any of the texts, even within a word. By default, files of every kind."""
         needles = {spelling.encode() for spelling in spellings}
         shortest = [one for one in needles if not any(other in one for other in needles - {one})]
-        among = list(self.blobs if paths is None else paths)
+        among = self.python if paths is self.python else list(self.blobs if paths is None else paths)
         found = {path for needle in shortest for path in self._paths_with(needle, among)}
         return [path for path in among if path in found]
 
@@ -173,18 +173,22 @@ class Snapshot:
             self._code[word] = found
         return list(self._code[word])
 
-    def _paths_with(self, needle: bytes, paths: Iterable[str]) -> list[str]:
+    def _paths_with(self, needle: bytes, paths: Sequence[str]) -> list[str]:
         check_cancelled()
-        blobs, word = self.blobs, max(words_in(needle), key=len, default=b"")
-        likely = [path for path in paths if (words := blobs[path].vocabulary) is None or word in words]
-        return [
-            path
-            for path in likely
-            if (needle in text if (text := blobs[path].text) is not None else self._on_disk(path, needle))
-        ]
+        if len(paths) < len(self.python):
+            return self.paths_where(lambda text: needle in text, paths)
+        # Data files can be large, so only a search that may include them reads them.
+        words = self._words_of_code if paths is self.python else self._words
+        holders = words.holders(needle)
+        return [path for path in paths if path in holders]
 
-    def _on_disk(self, path: str, needle: bytes) -> bool:
-        return self.blobs[path].may_pass(lambda piece: needle in piece)
+    @cached_property
+    def _words(self) -> WordIndex:
+        return _word_index(tuple(self.blobs.items()))
+
+    @cached_property
+    def _words_of_code(self) -> WordIndex:
+        return _word_index(tuple((path, self.blobs[path]) for path in self.python))
 
     def _load(self, path: str) -> Module:
         blob = self.blobs[path]
@@ -214,3 +218,8 @@ def _layout(
 @lru_cache(maxsize=2)
 def _class_index(blobs: tuple[tuple[str, Blob], ...]) -> ClassIndex:
     return ClassIndex(dict(blobs))
+
+
+@lru_cache(maxsize=4)
+def _word_index(blobs: tuple[tuple[str, Blob], ...]) -> WordIndex:
+    return WordIndex(dict(blobs))
