@@ -205,15 +205,18 @@ def test_each_call_sees_the_files_as_they_are(tmp_path, monkeypatch, tick_ns):
     assert users() == []
 
 
-def test_trees_are_kept_within_the_bound_and_freed_without_the_collector(tmp_path, monkeypatch):
+def test_trees_are_kept_within_the_bound_and_then_freed_though_a_cycle_holds_them(tmp_path, monkeypatch):
     write_project(tmp_path, {"lib.py": LIBRARY})
 
     def tree():
         with open_snapshot(tmp_path, Call()) as project:
             assert gc.isenabled()
-            return weakref.ref(project.module("lib.py").scopes.source.tree)
+            cycle = [project.module("lib.py").scopes.source.tree]
+            cycle.append(cycle)
+            return weakref.ref(cycle[0])
 
     first = tree()
     assert tree()() is first() is not None
     monkeypatch.setattr(warm, "MAX_PARSED_BYTES", 0)
-    assert tree()() is None
+    tree(), tree()
+    assert first() is None

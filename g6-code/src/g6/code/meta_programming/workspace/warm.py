@@ -1,5 +1,6 @@
 """What a process keeps between calls, within fixed bounds: files by their stamps, and trees by digest."""
 
+import gc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _OVERHEAD_BYTES = 200
 _walkers: dict[Path, Walker] = {}
 _modules: dict[tuple[Path, str, str], Module] = {}
 _used: set[Module] = set()
+_dropped: list[int] = []
 
 
 def walker_for(root: Path) -> Walker:
@@ -40,6 +42,11 @@ def trim() -> None:
         module = _modules.pop(next(iter(_modules)))
         excess -= _weight(module)
         module.forget_scopes()
+        _dropped.append(_weight(module))
+    # A search's cycles may still hold dropped trees, and Python puts off collecting anything so old.
+    if sum(_dropped) > MAX_PARSED_BYTES // 4:
+        _dropped.clear()
+        gc.collect()
 
 
 def _weight(module: Module) -> int:
