@@ -122,9 +122,15 @@ class Family:
         ):
             return "other"
         whose = combined(
-            "ours" if found in self.members else "other" for found in self.reached(cls, exact=exact)
+            "ours" if found in self.members else "unknown" if self.is_only_declared(found) else "other"
+            for found in self.reached(cls, exact=exact)
         )
         return "unknown" if whose == "other" and not exact and self._has_a_proxy else whose
+
+    def is_only_declared(self, cls: Class) -> bool:
+        """A class that only a stub has describes objects of some other class, which may be a member."""
+        paths = (twin.module.path for twin in namesakes(self.inference, cls))
+        return cls.module.path.endswith(".pyi") and all(path.endswith(".pyi") for path in paths)
 
     @cached_property
     def _has_a_proxy(self) -> bool:

@@ -55,6 +55,19 @@ class Installed:
         calls = (node for node in nodes if isinstance(node, ast.Call) and last_name(node.func) == method)
         return cls is None or any(given.arg == keyword for call in calls for given in call.keywords)
 
+    def makes_own_instances(self, dotted: str, keyword: str) -> bool:
+        """Whether a base class takes the keyword, and has a method such as `copy` that calls `cls(...)`."""
+        library, values = self.find(dotted) if not is_standard(dotted) else (None, UNKNOWN)
+        bases = (value.cls for value in values if isinstance(value, ClassObject))
+        owners = [owner for base in bases if library for owner in library.classes.ancestry(base).order]
+        nodes = [node for owner in owners for node in ast.walk(owner.node)]
+        return any(isinstance(node, ast.arg) and node.arg == keyword for node in nodes) and any(
+            last_name(node.func) in ("cls", "type", "__class__") and given.arg in (None, keyword)
+            for node in nodes
+            if isinstance(node, ast.Call)
+            for given in node.keywords
+        )
+
     def may_be_descriptor(self, dotted: str) -> bool:
         """Whether calling it may give an object that `__set_name__` tells its attribute's name."""
         library, made = self.find(f"{dotted}()")

@@ -19,6 +19,9 @@ def possible_overrides(family: Family) -> Iterator[Use]:
         if bases := family.ancestry(rival).unresolved:
             doubt = f"The base `{bases[0][:60]}` is not known, so this may be an override."
             yield from (use.doubted(doubt) for use in _definitions(family, rival))
+        elif family.is_only_declared(rival):
+            doubt = f"Only a stub has `{rival.name}`, so it may describe this class."
+            yield from (use.doubted(doubt) for use in _definitions(family, rival))
     for module in family.modules:
         for string, value in module.strings_spelling(family.name):
             body = module.parent(string)

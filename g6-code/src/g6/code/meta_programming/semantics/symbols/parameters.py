@@ -10,6 +10,7 @@ from g6.code.meta_programming.semantics.search import expectations
 from g6.code.meta_programming.semantics.search.bindings import add_binding
 from g6.code.meta_programming.semantics.search.callees import Callees, keyword_parameter
 from g6.code.meta_programming.semantics.search.family import Family
+from g6.code.meta_programming.semantics.search.installed import Installed
 from g6.code.meta_programming.semantics.search.receivers import named_owner, patches_of
 from g6.code.meta_programming.semantics.search.subclasses import Subclasses
 from g6.code.meta_programming.semantics.search.uses import (
@@ -148,6 +149,14 @@ class _Signatures:
                 if parameter and _is_optional(function.node.args, parameter):
                     doubt = (
                         f"This overrides a method of `{callers[0]}`, which may pass `{self.name}` by keyword."
+                    )
+                    yield warning(function.module, function.node.args.args[0], doubt, "outside_class")
+        for function in self.functions:
+            owner = _owner(function) if getattr(function.node, "name", "") in _CONSTRUCTORS else None
+            for base in self.inference.classes.ancestry(owner).libraries if owner else ():
+                if Installed(self.inference).makes_own_instances(base, self.name):
+                    doubt = (
+                        f"`{base}` makes instances of its subclasses, and may pass `{self.name}` by keyword."
                     )
                     yield warning(function.module, function.node.args.args[0], doubt, "outside_class")
 
