@@ -96,3 +96,11 @@ def test_http_needs_the_token_and_takes_a_large_request():
                 assert session.invoke("meta_programming", "parse", {"source": "#" * 4_500_000})["parses"]
         finally:
             server.terminate()
+
+
+def test_a_misspelt_allowance_is_pointed_out(g6):
+    assert (
+        "Did you mean `meta_programming`?"
+        in g6("mcp", "config", "codex", "--allow", "meta_programing").stderr
+    )
+    assert "--allow" not in g6("mcp", "config", "codex", "--allow", "meta_programming.apply_edit").stderr

@@ -78,6 +78,8 @@ class CheckLog:
         not_run = [name for name in self.backend.checks if name not in ran | unlisted]
         for name in not_run:
             reason = "An earlier check failed." if failed and name in required else "Not asked for."
+            if name == "properties" and name not in required and self.oracle.properties:
+                reason = "Those given are compared with the reference, in its own check."
             checks.append(CheckStatus(name=name, status="not_run", message=reason))
         order = [*self.backend.checks, *(result.name for result in self.results)]
         errors = [result.largest_error for result in self.results if result.largest_error is not None]

@@ -74,6 +74,8 @@ def show_undecided(reply: dict[str, Any]) -> None:
             note(f"{'  ' * (len(uses) > 1)}{use['id']}  {use['text']}  ({use['reason']}{likely})")
     if groups:
         note("Decide with --uncertain rename|skip, or by use, group or file with --choose ID=rename|skip.")
+        if "evidence" not in reply:
+            note("With --test, the project's tests may decide for you.")
 
 
 def show_references(reply: dict[str, Any]) -> None:

@@ -39,7 +39,7 @@ _WHY = {
     "file_location": "It depends on where the file is.",
     "fstring_label": "A field of a t-string, or one with `=`, keeps its own text, now with the new name.",
     "string": "A string is data.",
-    "other_symbol": "Something else has the same spelling.",
+    "other_symbol": "It is something else with the same spelling, or needs no edit there.",
     "text_file": "The file is not Python.",
     "comment": "Comments are edited only with `docs` or `also`.",
 }

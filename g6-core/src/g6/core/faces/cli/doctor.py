@@ -1,6 +1,7 @@
 """`g6 doctor`: what is installed, and what is wrong with it."""
 
 import platform
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
@@ -58,16 +59,21 @@ def _plugin_problems() -> list[str]:
     return [f"{failure.plugin}: {failure.message}" for failure in plugins.failures()] + problems
 
 
-def _setting_problems() -> list[str]:
-    policy, components = Policy.mcp(), get_registry().components
+def misspelt_allowances(names: Iterable[str]) -> list[str]:
+    components = get_registry().components
     known = {*components, *plugin_tools()}
     known |= {f"{name}.{op}" for name, component in components.items() for op in component.known_ops}
     not_yet_listed = {name for name, component in components.items() if not component.known_ops}
-    problems = [
-        f"G6_MCP_SENSITIVE: `{name}` is not installed.{did_you_mean(name, known)}"
-        for name in sorted(policy.allowed - known)
+    return [
+        f"`{name}` is not installed.{did_you_mean(name, known)}"
+        for name in sorted(set(names) - known)
         if name.partition(".")[0] not in not_yet_listed
     ]
+
+
+def _setting_problems() -> list[str]:
+    policy = Policy.mcp()
+    problems = [f"G6_MCP_SENSITIVE: {problem}" for problem in misspelt_allowances(policy.allowed)]
     try:
         return problems + [
             f"G6_CODE_CONFIG: {root} is not a folder." for root in policy.roots if not root.is_dir()

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from g6.core.faces.cli.doctor import misspelt_allowances
 from g6.core.faces.hosts.settings import HOSTS, Host, server_settings
 from g6.core.faces.terminal import json_option, printable, root_option
 from g6.core.kernel.extras import require
@@ -94,6 +95,11 @@ def config(
     if host and write and not folders and not file and not HOSTS[host].file.is_absolute():
         folders = [Path()]
     server = server_settings(folders, expose_ops or server_flags["expose_ops"], allow)
+    # Only a warning, as the plugin may be installed next.
+    for problem in (
+        misspelt_allowances(name.strip() for names in allow for name in names.split(",")) if allow else ()
+    ):
+        click.secho(printable(f"--allow: {problem}"), fg="yellow", err=True)
     if host and write:
         require(*_SDK)
         target = (file or HOSTS[host].file).absolute()

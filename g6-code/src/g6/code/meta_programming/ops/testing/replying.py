@@ -29,7 +29,9 @@ def reply(params: TestEditParams, preview: Result, hearing: Hearing, comparison:
             EDIT_BREAKS_TESTS,
             f"Tests that passed before the edit and don't now: {evidence.counts['differing']}. "
             f"`{first.name}`:\n{first.message}",
-            "Nothing was written. If a choice caused this, make another in `uncertain`.",
+            "Nothing was written. If a choice caused this, make another in `uncertain`."
+            if "root" in params.args
+            else "Nothing was written. This op edits one file; `rename_symbol` (`--project`) follows imports.",
             {name: value for name, value in fields.items() if name != "edit_id"},
         )
     counts = evidence.counts
