@@ -31,7 +31,7 @@ def reply(params: TestEditParams, preview: Result, hearing: Hearing, comparison:
             f"`{first.name}`:\n{first.message}",
             "Nothing was written. If a choice caused this, make another in `uncertain`."
             if "root" in params.args
-            else "Nothing was written. This op edits one file; `rename_symbol` (`--project`) follows imports.",
+            else "Nothing was written. This edits one file; `rename_symbol` (`--project`) follows imports.",
             {name: value for name, value in fields.items() if name != "edit_id"},
         )
     counts = evidence.counts

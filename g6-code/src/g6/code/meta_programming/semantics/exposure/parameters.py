@@ -119,6 +119,9 @@ def unpacked_data(
     if source := outside_source(inference, module, keyword.value):
         how = f"{written} passes keys that `{source}` gives"
         yield Exposure(module, keyword, how, ANY_CASE, "a key in data or the name of an option")
+    around = ast.walk(module.statement_of(keyword))
+    if any(_placeholder(name).search(string_value(node) or "") for node in around):
+        yield Exposure(module, keyword, f"{written} may pass on the parts of a URL", holds=True)
     for value in inference.infer(module, keyword.value):
         if isinstance(value, Instance) and inference.classes.binds(value.cls, name):
             yield Exposure(module, keyword, f"{written} passes the fields of `{value.cls.name}`", holds=True)
