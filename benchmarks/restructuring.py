@@ -1,7 +1,7 @@
 """Seeded moves, changes of signature and inlinings by G6 and by rope, judged by the projects' own tests.
 
     restructuring.py PROJECT... --seed 1 --log results.jsonl
-    restructuring.py Django-5.2 --speed
+    restructuring.py FOLDER --speed    # with only the `django` package in it: rope fails on its tests
 
 G6 is given no choices and no options. `ty` counts the type errors of a project that has a `py.typed`.
 """
