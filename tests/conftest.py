@@ -6,6 +6,7 @@ from unittest import mock
 import pytest
 from hypothesis import HealthCheck, settings
 
+from g6.core import get_registry
 from support.programs import G6, REPOSITORY, need, unavailable
 
 settings.register_profile(
@@ -22,6 +23,8 @@ def _without_the_persons_settings(tmp_path_factory):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("G6_")}
     kept = {name: value for name, value in kept.items() if not name.endswith("_API_KEY")}
     with mock.patch.dict(os.environ, kept, clear=True, G6_HOME=str(tmp_path_factory.mktemp("home"))):
+        # The registry lasts for the process, so it must not first be filled under one test's servers.
+        dict(get_registry().components)
         yield
 
 
