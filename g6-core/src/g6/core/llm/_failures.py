@@ -88,6 +88,8 @@ def parse_seconds(text: str) -> float | None:
     return seconds if 0 <= seconds < math.inf else None
 
 
-def _everything_said(error: Exception) -> str:
-    """LiteLLM's message may leave out the provider's error code, which is then only in the body."""
-    return f"{error} {getattr(error, 'body', None) or ''}"
+def _everything_said(error: BaseException | None) -> str:
+    """LiteLLM's message may leave out the provider's code, which is then in its body or its cause's."""
+    if error is None:
+        return ""
+    return f"{error} {getattr(error, 'body', None) or ''} {_everything_said(error.__context__)}"
