@@ -10,7 +10,7 @@ from typing import Any
 from g6.code.meta_programming.checks.failure import describe_node, failed_check
 from g6.code.meta_programming.checks.meanings import SAME_MEANING, Comparison, Meanings, Piece
 from g6.code.meta_programming.replies import Check
-from g6.code.meta_programming.workspace.modules import FunctionNode
+from g6.code.meta_programming.workspace.modules import FunctionNode, defaults_of
 
 SAME_ARGUMENTS = Check(
     check="same_arguments", catches="a call that would give a parameter another value, or no longer fit"
@@ -192,14 +192,13 @@ def declared_parameters(function: FunctionNode) -> dict[str, tuple[Any, ast.expr
     placed = [(arg, kinds.POSITIONAL_ONLY) for arg in given.posonlyargs] + [
         (arg, kinds.POSITIONAL_OR_KEYWORD) for arg in given.args
     ]
-    defaults = dict(zip(reversed([arg for arg, _ in placed]), reversed(given.defaults), strict=False))
     named = [
         (given.vararg, kinds.VAR_POSITIONAL),
         *((arg, kinds.KEYWORD_ONLY) for arg in given.kwonlyargs),
         (given.kwarg, kinds.VAR_KEYWORD),
     ]
-    every = defaults | dict(zip(given.kwonlyargs, given.kw_defaults, strict=True))
-    return {arg.arg: (kind, arg.annotation, every.get(arg)) for arg, kind in (*placed, *named) if arg}
+    defaults = defaults_of(given)
+    return {arg.arg: (kind, arg.annotation, defaults.get(arg)) for arg, kind in (*placed, *named) if arg}
 
 
 def bound_arguments(

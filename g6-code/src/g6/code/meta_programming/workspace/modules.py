@@ -239,6 +239,16 @@ def string_value(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
+def defaults_of(signature: ast.arguments) -> dict[ast.arg, ast.expr]:
+    """Each parameter that has a default, with it."""
+    positional = reversed([*signature.posonlyargs, *signature.args])
+    pairs = [
+        *zip(positional, reversed(signature.defaults), strict=False),
+        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
+    ]
+    return {parameter: default for parameter, default in pairs if default}
+
+
 def last_name(node: ast.AST | None) -> str:
     """The name that an expression ends in: `c` for `a.b.c`, `a.c(...)`, `c[...]` and an alias of `c`."""
     while isinstance(node, ast.Call | ast.Subscript):

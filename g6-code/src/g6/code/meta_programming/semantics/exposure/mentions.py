@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from g6.code.meta_programming.semantics.inference.expressions import Inference
 from g6.code.meta_programming.semantics.inference.values import Class, ClassObject, Function
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module, last_name
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, defaults_of, last_name
 
 Mention = tuple[Module, ast.AST]
 _COLLECTIONS = (ast.keyword, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Starred, ast.ListComp, ast.IfExp)
@@ -90,11 +90,7 @@ def with_aliases(mentions: Iterable[Mention]) -> Iterator[Mention]:
             case ast.Assign(targets=[ast.Name() as variable]):
                 yield from reads_of(module, variable)
             case ast.arguments() as given:
-                positional = reversed([*given.posonlyargs, *given.args])
-                pairs = [
-                    *zip(positional, reversed(given.defaults), strict=False),
-                    *zip(given.kwonlyargs, given.kw_defaults, strict=True),
-                ]
+                pairs = defaults_of(given).items()
                 yield from (read for name, value in pairs if value is node for read in reads_of(module, name))
 
 

@@ -15,7 +15,7 @@ from g6.code.meta_programming.semantics.inference.values import Class, Function,
 from g6.code.meta_programming.semantics.search.callees import keyword_parameter
 from g6.code.meta_programming.semantics.search.installed import Installed
 from g6.code.meta_programming.semantics.search.uses import Findings, Use
-from g6.code.meta_programming.workspace.modules import FunctionNode, Module, string_value
+from g6.code.meta_programming.workspace.modules import FunctionNode, Module, defaults_of, string_value
 
 # What these give is made of what the project's own code put in.
 _NOT_SOURCES = ("builtins.", "copy.", "collections.", "typing.", "functools.", "itertools.", "unittest.")
@@ -53,12 +53,8 @@ def add_parameter_exposures(
 
 def _naming(function: FunctionNode, name: str) -> list[ast.AST]:
     """The parameter's annotation and default, where an alias may be."""
-    signature, parameter = function.args, keyword_parameter(function, name)
-    defaults = [
-        *zip(reversed(signature.args), reversed(signature.defaults), strict=False),
-        *zip(signature.kwonlyargs, signature.kw_defaults, strict=True),
-    ]
-    parts = [getattr(parameter, "annotation", None), *(value for arg, value in defaults if arg is parameter)]
+    parameter = keyword_parameter(function, name)
+    parts = [parameter.annotation, defaults_of(function.args).get(parameter)] if parameter else []
     return [part for part in parts if part]
 
 

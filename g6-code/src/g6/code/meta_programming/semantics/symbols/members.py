@@ -133,26 +133,26 @@ def _add_reflection(inference: Inference, findings: Findings, family: Family) ->
 
 def _keywords_set_as_attributes(family: Family, module: Module) -> Iterator[Use]:
     """As in `make(size=2)`, where `make` does `setattr(thing, key, value)` with each of its `**kwargs`."""
-    inference, name = family.inference, family.name
+    name = family.name
+    callees = Callees(family.inference, name, lambda _: False)
     for keyword in module.find(ast.keyword, name):
         call = module.parent(keyword)
         if keyword.arg != name or not isinstance(call, ast.Call):
             continue
-        for taker in Callees(inference, name, lambda _: False).takers(module, call):
-            if (
-                isinstance(taker, Function)
-                and not keyword_parameter(taker.node, name)
-                and any(
-                    taker.module.function_around(lookup) is taker.node
-                    and any(
-                        _may_hold(family, value)
-                        for value in inference.infer(taker.module, owner) or [Unknown()]
-                    )
-                    for lookup, owner in computed_lookups(taker.module)
-                )
-            ):
+        for taker in callees.takers(module, call):
+            if isinstance(taker, Function) and _may_use_as_attribute(family, taker):
                 doubt = f"`{ast.unparse(call.func)[:60]}` may use its keywords as attributes' names."
                 yield identifier_use(module, keyword, "keyword").doubted(doubt)
+
+
+def _may_use_as_attribute(family: Family, taker: Function) -> bool:
+    """Whether it has no parameter of that name, and looks up a computed name on what may be ours."""
+    return not keyword_parameter(taker.node, family.name) and any(
+        _may_hold(family, value)
+        for lookup, owner in computed_lookups(taker.module)
+        if taker.module.function_around(lookup) is taker.node
+        for value in family.inference.infer(taker.module, owner) or [Unknown()]
+    )
 
 
 def _is_looked_into(family: Family) -> bool:
