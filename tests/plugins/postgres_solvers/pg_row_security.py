@@ -1,6 +1,6 @@
 import re
 
-from .reading import read
+from .reading import read, translate
 
 OWNED = "doc.owner_id = me.id"
 SAME_TEAM = "doc.team_id = me.team_id"
@@ -15,18 +15,11 @@ SIGHTS = {
 }
 
 
-def sight(bullet):
-    for pattern, condition in SIGHTS.items():
-        if match := re.fullmatch(pattern, bullet):
-            return f"({condition.format(*match.groups())})"
-    raise ValueError(f"Unknown way to see a row: {bullet}")
-
-
 def solve(description, cursor):
     table = read(r"Turn on row-level security for `(\w+)`", description)
     users, setting = read(r"puts the user's `(\w+)\.id` in the setting `([\w.]+)`", description)
     bullets = read(r"at least one of these holds:\n((?: +- .+\n)+)", description)
-    seen = " OR ".join(sight(bullet) for bullet in re.findall(r"- (.+)", bullets))
+    seen = " OR ".join(f"({translate(SIGHTS, bullet)})" for bullet in re.findall(r"- (.+)", bullets))
     read(
         r"insert exactly those rows whose `owner_id` is their own id and whose `team_id` is their team's",
         description,

@@ -1,6 +1,6 @@
 import re
 
-from .reading import choose, parent_of, read
+from .reading import choose, parent_of, read, translate
 
 # An unknown item or source has no row of stock, and is refused for that.
 REFUSALS = {
@@ -21,18 +21,11 @@ REFUSALS = {
 }
 
 
-def refusal(bullet):
-    for pattern, condition in REFUSALS.items():
-        if match := re.fullmatch(pattern, bullet):
-            return condition.format(*match.groups())
-    raise ValueError(f"Unknown reason to refuse: {bullet}")
-
-
 def solve(description, cursor):
     function = read(r"Create the function `(\w+)`", description)
     item, site = read(r"the id of an? (\w+), the ids of the source (\w+) and of the target", description)
     bullets = read(r"if and only if any of these holds:\n((?: +- .+\n)+)", description)
-    refused = " OR ".join(refusal(bullet) for bullet in re.findall(r"- (.+)", bullets))
+    refused = " OR ".join(translate(REFUSALS, bullet) for bullet in re.findall(r"- (.+)", bullets))
     log = read(r"Each transfer adds one row to `(\w+)`", description)
     reported = read(r"how much of the \w+ the (source|target) holds afterwards", description)
     deletes = choose({"falls to 0 is deleted": True, "falls to 0 stays in the table": False}, description)

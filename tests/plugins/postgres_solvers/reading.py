@@ -55,3 +55,11 @@ def link(cursor, table, parent):
 def parent_of(cursor, table, column):
     [parent] = [target for source, name, target in foreign_keys(cursor) if (source, name) == (table, column)]
     return parent
+
+
+def translate(conditions, bullet):
+    """The SQL for the pattern that the whole bullet matches, filled with its groups."""
+    for pattern, condition in conditions.items():
+        if match := re.fullmatch(pattern, bullet):
+            return condition.format(*match.groups())
+    raise ValueError(f"Unknown condition: {bullet}")
