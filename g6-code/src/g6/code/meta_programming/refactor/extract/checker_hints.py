@@ -92,14 +92,12 @@ def _is_unknown(value: ast.expr | None, unknown: set[str]) -> bool:
 def _containers_filled_elsewhere(function: Function, plan: Plan) -> Iterator[tuple[ast.stmt, str, str]]:
     """`found = []` takes its type from the first `found.append(...)`, if that is in the same function."""
     nodes = list(own_nodes(function.body))
+    holders = {node.value for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)}
     for name in sorted({*plan.params, *plan.returns} - {each.arg for each in function.args.args}):
         uses = sorted(
             (node for node in nodes if isinstance(node, ast.Name) and node.id == name),
             key=lambda node: (node.lineno, node.col_offset),
         )
-        holders = [
-            getattr(node, "value", None) for node in nodes if isinstance(node, ast.Attribute | ast.Subscript)
-        ]
         for node in nodes if len(uses) > 1 and uses[1] not in holders else ():
             if (
                 isinstance(node, ast.Assign)

@@ -110,9 +110,11 @@ def _import_root(project: Snapshot, layout: Layout, stem: str) -> str:
 
 def _is_imported_through(project: Snapshot, folder: str, inner: str) -> bool:
     names = (posixpath.basename(folder), inner)
+    if names[0] == "src":
+        return False
     paths = project.paths_containing([".".join(names)], project.python)
     imports = (each for path in paths for each in project.blobs[path].fact(imports_in))
-    return names[0] != "src" and any(not each.level and names in pairwise(each.names) for each in imports)
+    return any(not each.level and names in pairwise(each.names) for each in imports)
 
 
 def plan_relocation(project: Snapshot, given: str, new: str) -> Relocation:
